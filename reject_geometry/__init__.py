@@ -1,0 +1,1 @@
+"""Prototype classifiers and the geometry of their rejects."""

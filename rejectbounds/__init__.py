@@ -1,0 +1,1 @@
+"""Risk guarantees for classifiers that may refuse to answer."""

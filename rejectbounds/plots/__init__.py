@@ -1,0 +1,1 @@
+"""Plots of results. Each draws numbers already computed, takes ``ax=`` and returns the axes."""
