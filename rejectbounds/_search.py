@@ -1,0 +1,44 @@
+"""Searches in one variable that need no scipy.optimize, whose import is slow."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ._rows import Floats
+
+
+def first_true(holds: Callable[[int], bool], low: int, high: int | None = None) -> int:
+    """The least whole number from ``low`` on at which a monotone condition holds.
+
+    It is taken to hold at ``high``, and is never called there.
+    """
+    if high is None:
+        high = max(low, 1)
+        while not holds(high):
+            low, high = high + 1, 2 * high
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if holds(middle) else (middle + 1, high)
+    return high
+
+
+def argmin(objective: Callable[[Floats], Floats], low: float, high: float) -> float:
+    """Where a function with one valley is least, for 0 < low <= high."""
+    while high - low > 1e-10 * high:
+        low, high = _narrowed(objective, np.geomspace(low, high, 33))
+    return (low + high) / 2
+
+
+def whole_argmin(objective: Callable[[Floats], Floats], low: int, high: int) -> int:
+    """The same over whole numbers. The last thousand are all tried, for a rough valley floor."""
+    start, stop = float(low), float(high)
+    while stop - start > 1000:
+        start, stop = _narrowed(objective, np.unique(np.geomspace(start, stop, 33).round()))
+    middle = round((start + stop) / 2)
+    candidates = np.arange(max(low, middle - 500), min(high, middle + 500) + 1, dtype=float)
+    return int(candidates[np.argmin(objective(candidates))])
+
+
+def _narrowed(objective: Callable[[Floats], Floats], grid: Floats) -> tuple[float, float]:
+    best = int(np.argmin(objective(grid)))
+    return float(grid[max(best - 1, 0)]), float(grid[min(best + 1, len(grid) - 1)])

@@ -1,0 +1,1 @@
+"""The published VC bounds, and the split and sample size that follow from them."""

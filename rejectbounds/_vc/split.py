@@ -1,0 +1,169 @@
+"""How many rows the published bound needs, and how to split them (Section 3)."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._checks import MAX_COUNT, count, open_fraction
+from .._rows import Floats
+from .._search import argmin, first_true, whole_argmin
+from .terms import Terms, checked_terms
+
+Term = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Split:
+    """A split of ``n`` rows.
+
+    Attributes:
+        kappa: the best share for training; ``n_train`` and ``n_validation`` are the best whole rows.
+        objective: what was minimised, ``"epsilon"`` (ε_p + ε_r) or ``"bound"`` (C_p + C_r).
+        value: that sum at the split.
+        vacuous: whether ``value`` is 1 or more, so that the bound can say nothing.
+    """
+
+    kappa: float
+    n_train: int
+    n_validation: int
+    objective: str
+    value: float
+    vacuous: bool
+    n: int
+    d_p: int
+    d_r: int
+    confidence: float
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    """The fewest rows ``n``, as ``n_train + n_validation``, with ``c_p + c_r <= slack``."""
+
+    n: int
+    n_train: int
+    n_validation: int
+    kappa: float
+    c_p: float
+    c_r: float
+    slack: float
+    d_p: int
+    d_r: int
+    method: str
+    confidence: float
+
+
+def optimal_split(n: int, d_p: int, d_r: int, *, confidence: float = 0.95) -> Split:
+    """The paper's κ₀, which minimises g(κ) = ε_p(κn) + ε_r((1 − κ)n).
+
+    That is not the minimum of the bound, for which see `tightest_split`.
+
+    >>> split = optimal_split(10_000, 31, 1)
+    >>> round(split.kappa, 4), split.n_train, split.n_validation
+    (0.7869, 7869, 2131)
+    """
+    terms = checked_terms(d_p, d_r, confidence)
+    return _best_split(count("n", n, low=2), terms, "epsilon", terms.epsilon_p, terms.epsilon_r)
+
+
+def tightest_split(
+    n: int,
+    d_p: int,
+    d_r: int,
+    *,
+    train_error: float,
+    reject_risk: float,
+    reject_cost: float,
+    confidence: float = 0.95,
+    method: str = "vapnik",
+) -> Split:
+    """The split that minimises C_p + C_r, and so bound (18). Arguments as in `vapnik_bound`.
+
+    >>> risks = dict(train_error=0.05, reject_risk=-0.01, reject_cost=0.2)
+    >>> round(tightest_split(10_000, 31, 1, **risks).kappa, 4)
+    0.6532
+    """
+    terms = checked_terms(d_p, d_r, confidence, train_error, reject_risk, reject_cost, method)
+    return _best_split(count("n", n, low=2), terms, "bound", terms.c_p, terms.c_r)
+
+
+def required_samples(
+    slack: float,
+    d_p: int,
+    d_r: int,
+    *,
+    train_error: float,
+    reject_risk: float,
+    reject_cost: float,
+    confidence: float = 0.95,
+    method: str = "vapnik",
+) -> SampleSize:
+    """The fewest rows, at their best split, for which the two-sample C_p + C_r <= ``slack``.
+
+    The other arguments are those of `vapnik_bound`.
+
+    >>> required_samples(0.1, 31, 1, train_error=0.05, reject_risk=-0.01, reject_cost=0.2).n
+    68518
+    """
+    slack = open_fraction("slack", slack)
+    terms = checked_terms(d_p, d_r, confidence, train_error, reject_risk, reject_cost, method)
+    half = np.float64(MAX_COUNT // 2)
+    if terms.c_p(half) + terms.c_r(half) > slack:
+        raise ValueError(f"slack={slack} needs over {MAX_COUNT:.0e} rows at d_p={d_p}, d_r={d_r}")
+    n_train = whole_argmin(
+        lambda sizes: sizes + _rows_for(terms.c_r, slack - terms.c_p(sizes)), 1, int(half)
+    )
+    c_p = float(terms.c_p(n_train))
+    n = n_train + first_true(lambda size: c_p + terms.c_r(size) <= slack, 1)
+    best = _best_split(n, terms, "bound", terms.c_p, terms.c_r)
+    if best.value < c_p + terms.c_r(n - n_train):
+        n_train = best.n_train
+    return SampleSize(
+        n=n,
+        n_train=n_train,
+        n_validation=n - n_train,
+        kappa=n_train / n,
+        c_p=float(terms.c_p(n_train)),
+        c_r=float(terms.c_r(n - n_train)),
+        slack=slack,
+        d_p=int(d_p),
+        d_r=int(d_r),
+        method=method,
+        confidence=terms.confidence,
+    )
+
+
+def _best_split(n: int, terms: Terms, objective: str, train: Term, validate: Term) -> Split:
+    def total(n_train: Floats) -> Floats:
+        return train(n_train) + validate(n - n_train)
+
+    # Where the rows allow it, keep both parts in the range in which the formulas have meaning.
+    low, high = (int(terms.d_p), n - int(terms.d_r)) if n >= terms.d_p + terms.d_r else (1, n - 1)
+    n_train = whole_argmin(total, low, high)
+    exact = float(n_train)
+    if terms.method == "vapnik":  # the hypergeometric term exists at whole rows only
+        exact = argmin(total, max(low, n_train - 1), min(high, n_train + 1))
+    value = float(total(np.asarray(float(n_train))))
+    return Split(
+        kappa=exact / n,
+        n_train=n_train,
+        n_validation=n - n_train,
+        objective=objective,
+        value=value,
+        vacuous=value >= 1,
+        n=n,
+        d_p=int(terms.d_p),
+        d_r=int(terms.d_r),
+        confidence=terms.confidence,
+    )
+
+
+def _rows_for(term: Term, allowance: Floats) -> Floats:
+    """The size, not rounded, at which a falling term meets its allowance; inf if none."""
+    low, high = np.ones_like(allowance), np.full_like(allowance, float(MAX_COUNT))
+    for _ in range(math.ceil(math.log2(math.log(MAX_COUNT) / np.finfo(float).eps))):
+        middle = np.sqrt(low * high)
+        enough = term(middle) <= allowance
+        low, high = np.where(enough, low, middle), np.where(enough, middle, high)
+    return np.where(term(high) <= allowance, high, np.inf)

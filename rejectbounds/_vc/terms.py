@@ -1,0 +1,97 @@
+"""The terms of bound (18), on arrays of sample sizes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._checks import count, fraction, number_between, one_of, open_fraction
+from .._rows import Floats
+from .hypergeometric import hypergeometric_bound
+
+METHODS = ("vapnik", "hypergeometric")
+
+
+def epsilon(n: ArrayLike, d: float, tail: float) -> Floats:
+    """Equations 13 and 17, whose ``tail`` is η/4 and η/12."""
+    n = np.asarray(n, dtype=float)
+    # Below n = d the formula means nothing. Its growth term stays at that of n = d, which
+    # keeps ε above 6 and so every bound vacuous.
+    return 4 * (d * (np.log(2 * np.maximum(n / d, 1)) + 1) - np.log(tail)) / n
+
+
+def deviation(eps: ArrayLike, empirical_risk: float) -> Floats:
+    """Equations 12 and 16, for a loss between 0 and 1."""
+    eps = np.asarray(eps, dtype=float)
+    return eps / 2 * (1 + np.sqrt(1 + 4 * empirical_risk / eps))
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Everything in bound (18) but the sample sizes."""
+
+    d_p: float
+    d_r: float
+    confidence: float
+    train_error: float = 0.0
+    reject_risk: float = 0.0
+    reject_cost: float = 0.0
+    method: str = "vapnik"
+
+    @property
+    def eta(self) -> float:
+        return (1 - self.confidence) / 2
+
+    def epsilon_p(self, n: ArrayLike) -> Floats:
+        return epsilon(n, self.d_p, self.eta / 4)  # (13)
+
+    def epsilon_r(self, n: ArrayLike) -> Floats:
+        return epsilon(n, self.d_r, self.eta / 12)  # (17), with d_r in the logarithm
+
+    def c_p(self, n: ArrayLike) -> Floats:
+        vapnik = deviation(self.epsilon_p(n), self.train_error)  # (12)
+        if self.method == "vapnik":
+            return vapnik
+        n = np.asarray(n, dtype=float)
+        # Up to a whole error, but not for the rounding of a rate that came from a count.
+        errors = np.ceil(n * self.train_error * (1 - 1e-15))
+        bound = hypergeometric_bound(n, errors, self.d_p, self.eta)
+        return np.where(n < self.d_p, vapnik, bound - self.train_error)
+
+    def c_r(self, n: ArrayLike) -> Floats:
+        shifted_risk = max(self.reject_risk + 1 - self.reject_cost, 0)
+        return deviation(self.epsilon_r(n), shifted_risk)  # (16)
+
+
+def checked_terms(
+    d_p: int,
+    d_r: int,
+    confidence: float,
+    train_error: float = 0.0,
+    reject_risk: float = 0.0,
+    reject_cost: float = 0.0,
+    method: str = "vapnik",
+    *,
+    one_sample: bool = False,
+) -> Terms:
+    error, gamma = fraction("train_error", train_error), fraction("reject_cost", reject_cost)
+    risk = number_between("reject_risk", reject_risk, -2, 2, ends=True)
+    # At best exactly the errors are rejected, at worst exactly the hits. Two samples need
+    # not have the same share of either.
+    errors, hits = (error, 1 - error) if one_sample else (1, 1)
+    low, high = (gamma - 1) * errors, gamma * hits
+    if not low - 1e-12 <= risk <= high + 1e-12:
+        given = f"train_error={error} and " if one_sample else ""
+        raise ValueError(
+            f"reject_risk={risk} cannot occur together with {given}reject_cost={gamma}: "
+            f"it must be from {low + 0.0:.6g} to {high:.6g}"
+        )
+    return Terms(
+        count("d_p", d_p),
+        count("d_r", d_r),
+        open_fraction("confidence", confidence),
+        error,
+        risk,
+        gamma,
+        one_of("method", method, METHODS),
+    )
