@@ -1,0 +1,107 @@
+"""Counterfactuals: the nearest accepted point to each row. See docs/counterfactuals.md."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reject_geometry._checks import as_rows, check_choice, check_theta
+from reject_geometry._counterfactual.union import METRICS, Union
+
+if TYPE_CHECKING:
+    from reject_geometry._model import PrototypeModel
+
+_BLOCK_ROWS = 1024  # small enough for the working arrays to stay in cache
+
+
+@dataclass(frozen=True, eq=False)
+class Counterfactuals:
+    """For each row, the nearest point in ``metric`` that is accepted at ``theta``.
+
+    Attributes
+    ----------
+    points : (rows, features). A row that needs no change, or is not reachable, is the input row.
+    distance : from each row to its point, not squared: 0 if unchanged, inf if not reachable.
+    reachable : False where the frozen features leave no accepted point of a wanted class.
+    prediction : the class of each point.
+
+    >>> from reject_geometry import PrototypeModel
+    >>> model = PrototypeModel([[0, 0], [3, 0]], ["a", "b"])
+    >>> result = model.counterfactual([[1.4, 0], [1.4, 9]], 0.6, "euclidean", frozen=[1])
+    >>> result.points.round(6)
+    array([[1. , 0. ],
+           [1.4, 9. ]])
+    >>> result.distance.round(6), result.reachable
+    (array([0.4, inf]), array([ True, False]))
+    """
+
+    theta: float
+    metric: str
+    points: np.ndarray
+    distance: np.ndarray
+    reachable: np.ndarray
+    prediction: np.ndarray
+
+
+def counterfactual(
+    model: PrototypeModel,
+    X: ArrayLike,
+    theta: float,
+    metric: str = "model",
+    *,
+    target: Any = None,
+    frozen: ArrayLike | None = None,
+) -> Counterfactuals:
+    """Implements `PrototypeModel.counterfactual`."""
+    theta, metric = check_theta(theta), check_choice(metric, "metric", METRICS)
+    X = as_rows(X, model.n_features)
+    wanted = _target_codes(target, model.classes, len(X))
+    union = Union(model._search, theta, metric, _free_features(frozen, model.n_features))
+    codes, settled = union.accepted(X)
+    points, distance = X.copy(), np.zeros(len(X))
+    todo = np.flatnonzero(~settled | ((wanted >= 0) & (wanted != codes)))
+    for start in range(0, len(todo), _BLOCK_ROWS):
+        rows = todo[start : start + _BLOCK_ROWS]
+        points[rows], distance[rows], reached = union.nearest(X[rows], wanted[rows])
+        codes[rows] = np.where(reached < 0, codes[rows], reached)
+    reachable = np.isfinite(distance)
+    return Counterfactuals(theta, metric, points, distance, reachable, model.classes[codes])
+
+
+def _target_codes(target: Any, classes: np.ndarray, n_rows: int) -> np.ndarray:
+    """Each row's wanted class as an index into `classes`, or −1 for any."""
+    if target is None:
+        return np.full(n_rows, -1)
+    labels = np.asarray(target, dtype=object)
+    if labels.shape not in ((), (n_rows,)):
+        raise ValueError(
+            f"target must be one class or one for each of the {n_rows} rows, "
+            f"got shape {labels.shape}"
+        )
+    index = {label: code for code, label in enumerate(classes.tolist())}
+    try:
+        return np.broadcast_to(np.array([index[label] for label in labels.flat], int), n_rows)
+    except (KeyError, TypeError) as error:
+        raise ValueError(f"target must be among the classes {list(index)}, got {error}") from None
+
+
+def _free_features(frozen: ArrayLike | None, n_features: int) -> np.ndarray:
+    """The mask of the features that may change."""
+    if isinstance(frozen, set | frozenset):
+        frozen = list(frozen)
+    chosen = np.atleast_1d([] if frozen is None else frozen)
+    if chosen.dtype == bool and chosen.shape == (n_features,):
+        return ~chosen
+    free = np.ones(n_features, dtype=bool)
+    if chosen.size:
+        indices = chosen.ndim == 1 and chosen.dtype.kind in "iu"
+        if not (indices and -n_features <= chosen.min() and chosen.max() < n_features):
+            raise ValueError(
+                f"frozen must be feature indices below {n_features} or a mask of {n_features} "
+                f"booleans, got {frozen!r}"
+            )
+        free[chosen] = False
+    return free

@@ -1,0 +1,124 @@
+"""The shortest step into an intersection of balls.
+
+A weighted mean of the balls' inequalities is again a ball, which holds the intersection. The step
+into it is therefore a lower bound, and the best weights attain the optimum (Lagrange duality).
+Newton's method finds them, for all rows at once.
+"""
+
+import numpy as np
+
+from reject_geometry._counterfactual.balls import Balls, Floats, Projection, project
+
+_MAX_ROUNDS = 100
+_RIDGE = 1e-13  # normals that agree this closely count as dependent
+
+
+def shortest_steps(balls: Balls, limit: Floats) -> tuple[Floats, Floats]:
+    """Return each row's step and its length: inf if no step is shorter than `limit`."""
+    weights = np.ones_like(balls.room)
+    several = len(balls.rivals) > 1
+    if several:  # most rows need only the farthest ball
+        weights *= balls.lower_bounds().argmax(axis=1)[:, None] == np.arange(len(balls.rivals))
+    found = project(balls, weights)
+    steps, lengths = found.step, _lengths(found, limit)
+    if several:
+        outside = (balls.excess(found.end) > 0) & (weights == 0)
+        rows = np.flatnonzero(outside.any(axis=1) & np.isfinite(lengths))
+        steps[rows], lengths[rows] = _into_corners(balls.take(rows), weights[rows], limit[rows])
+    return steps, lengths
+
+
+def _lengths(found: Projection, limit: Floats) -> Floats:
+    lengths = np.sqrt(np.vecdot(found.step, found.step))
+    return np.where(np.isfinite(found.multiplier) & (lengths < limit), lengths, np.inf)
+
+
+def _into_corners(balls: Balls, weights: Floats, limit: Floats) -> tuple[Floats, Floats]:
+    """Improve the weights until the step into their ball ends in every ball."""
+    steps, lengths = np.zeros_like(balls.start), np.zeros(len(weights))
+    best = weights.copy()
+    rows = np.arange(len(weights))
+    for _ in range(_MAX_ROUNDS):
+        if not len(rows):
+            break
+        found = project(balls.take(rows), weights[rows])
+        bounds = _lengths(found, limit[rows])
+        lengths[rows[np.isinf(bounds)]] = np.inf
+        overshot = bounds < lengths[rows] * (1 - 1e-9)
+        overshot &= np.abs(weights[rows] - best[rows]).max(axis=1) > 1e-15
+        retreat = rows[overshot & np.isfinite(bounds)]
+        weights[retreat] = (weights[retreat] + best[retreat]) / 2
+
+        keep = ~overshot & np.isfinite(bounds)
+        rows, end, t = rows[keep], found.end[keep], found.multiplier[keep]
+        best[rows], lengths[rows] = weights[rows], bounds[keep]
+        part = balls.take(rows)
+        multipliers, move, settled = _newton_step(part, end, weights[rows] * t[:, None])
+        steps[rows] = found.step[keep] + move
+        total = multipliers.sum(axis=1, keepdims=True)
+        weights[rows] = np.divide(multipliers, total, out=best[rows], where=total > 0)
+        # All that the linearised inequalities miss is the balls' curvature along the move.
+        missed = balls.bend * (move**2 @ balls.gains**2)
+        settled &= missed <= part.noise(end).min(axis=1)
+        rows = np.concatenate([rows[~settled], retreat])
+    return steps, np.where(np.isfinite(lengths), np.linalg.norm(steps, axis=1), np.inf)
+
+
+def _newton_step(balls: Balls, y: Floats, multipliers: Floats) -> tuple[Floats, Floats, np.ndarray]:
+    """Solve the problem with the balls flattened at y, by a dual active-set method.
+
+    Returns the new multipliers, the correction to the step, and whether the flat problem was
+    solved. Where it has no solution, the multipliers give a ball that is empty.
+    """
+    total = multipliers.sum(axis=1, keepdims=True)
+    give = 1 / np.sqrt(1 + 2 * balls.bend * total * balls.gains**2)
+    excess, noise = balls.excess(y), balls.noise(y)
+    move, active = np.zeros_like(y), multipliers > 0
+    solved = np.zeros(len(y), dtype=bool)
+    rows = np.arange(len(y))
+    for _ in range(10 * len(balls.rivals) + 20):
+        if not len(rows):
+            break
+        change, shift, stuck = _onto_faces(balls, y[rows], give[rows], excess[rows], active[rows])
+        # Go as far as the first multiplier that reaches zero, and release its ball.
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            ratios = np.where(change < 0, multipliers[rows] / -change, np.inf)
+        share = np.minimum(ratios.min(axis=1, keepdims=True), 1)
+        released = ratios <= share
+        multipliers[rows] = np.where(released, 0, multipliers[rows] + share * change)
+        active[rows] &= ~released
+        move[rows] += share * shift
+        shift = share * shift * balls.gains
+        excess[rows] += 2 * balls.bend * np.vecdot(y[rows], shift)[:, None] + shift @ balls.rivals.T
+
+        arrived = share[:, 0] == 1
+        broken = np.where(active[rows], 0, excess[rows] - noise[rows])
+        joins = arrived & ~stuck & (broken.max(axis=1) > 0)
+        active[rows[joins], broken[joins].argmax(axis=1)] = True
+        solved[rows] = arrived & ~stuck & ~joins
+        rows = rows[joins | ~arrived]
+    return multipliers, move, solved
+
+
+def _onto_faces(
+    balls: Balls, y: Floats, give: Floats, excess: Floats, active: np.ndarray
+) -> tuple[Floats, Floats, np.ndarray]:
+    """Return the changes of multipliers and step that make the active excesses zero.
+
+    The third result marks rows whose active planes have no common point.
+    """
+    width = max(int(active.sum(axis=1).max()), 1)
+    order = np.argsort(~active, axis=1, kind="stable")[:, :width]
+    used = np.take_along_axis(active, order, axis=1)
+    normals = (2 * balls.bend * y[:, None] + balls.rivals[order]) * (give * balls.gains)[:, None]
+    sizes = np.linalg.norm(normals, axis=2)
+    scale = used / np.where(sizes > 0, sizes, 1)
+    ridge = np.broadcast_to(_RIDGE * np.eye(width), (len(y), width, width))
+    # QR, because the normal equations would square a condition number that may be 1e6 already.
+    q, r = np.linalg.qr(np.concatenate([normals * scale[..., None], ridge], axis=2).mT)
+    inverse = np.linalg.inv(r)
+    half = inverse.mT @ (np.take_along_axis(excess, order, axis=1) * scale)[..., None]
+    change = np.zeros_like(excess)
+    np.put_along_axis(change, order, (inverse @ half)[..., 0] * scale, axis=1)
+    shift, absorbed = np.split((q @ half)[..., 0], [y.shape[1]], axis=1)
+    return change, -shift * give, np.vecdot(absorbed, absorbed) > np.vecdot(shift, shift)

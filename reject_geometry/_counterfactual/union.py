@@ -1,0 +1,80 @@
+"""The accepted set is the union of the prototypes' regions: search them, nearest first."""
+
+import numpy as np
+
+from reject_geometry._counterfactual.balls import Floats
+from reject_geometry._counterfactual.moves import available_moves
+from reject_geometry._counterfactual.region import Region
+from reject_geometry._counterfactual.sparse import conic_solver, sparsest
+from reject_geometry._search import Search, relative_similarity
+
+METRICS = ("model", "euclidean", "l1")
+_FARTHEST = 1e40  # in units of the prototypes' spread; the solver's products then stay finite
+
+
+class Union:
+    """The points that a model accepts at `theta`, as reached by changing the `free` features."""
+
+    def __init__(self, search: Search, theta: float, metric: str, free: np.ndarray) -> None:
+        if metric == "l1":
+            conic_solver()  # fail the same way whether or not a row needs it
+        self.search, self.theta, self.metric = search, theta, metric
+        self.regions = [Region(search, index, theta) for index in range(len(search.prototypes))]
+        self.moves = available_moves(search.omega, free, after_omega=metric == "model")
+
+    def accepted(self, X: Floats) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's class, and whether it is accepted both in this batch and on its own."""
+        winner, relsim = self._classify(X)
+        accepted = relsim >= self.theta
+        for index, region in enumerate(self.regions):
+            rows = np.flatnonzero(accepted & (winner == index))
+            # A matrix product may round a row differently when it stands alone.
+            for row in rows[~region.holds(X[rows])]:
+                accepted[row] = self._classify(X[[row]])[1][0] >= self.theta
+        return self.search.codes[winner], accepted
+
+    def nearest(self, X: Floats, wanted: np.ndarray) -> tuple[Floats, Floats, np.ndarray]:
+        """Each row's point, distance and class; the row itself, inf and −1 if there is none."""
+        points, best, reached = X.copy(), np.full(len(X), np.inf), np.full(len(X), -1)
+        bounds = np.array([self._lower_bounds(region, X) for region in self.regions])
+        codes = self.search.codes
+        untried = (wanted < 0) | (wanted == codes[:, None])
+        first = np.where(untried, bounds, np.inf).argmin(axis=0) == np.arange(len(codes))[:, None]
+        solve = sparsest if self.metric == "l1" else Region.nearest
+        for turn in (first, ~first):
+            for index, region in enumerate(self.regions):
+                rows = np.flatnonzero(turn[index] & untried[index] & (bounds[index] <= best))
+                if not len(rows):
+                    continue
+                starts = X[rows]
+                offers, found = solve(region, starts, self.moves, best[rows])
+                distance = self._distance(offers - starts)
+                better = found & (distance < best[rows])
+                rows = rows[better]
+                points[rows], best[rows] = offers[better], distance[better]
+                reached[rows] = codes[index]
+        return points, np.ldexp(best, self.search.exponent * (self.metric == "model")), reached
+
+    def _lower_bounds(self, region: Region, X: Floats) -> Floats:
+        return region.balls(X, self.moves).lower_bounds().max(axis=1) * self.moves.unit
+
+    def _distance(self, changes: Floats) -> Floats:
+        if self.metric == "l1":
+            return np.abs(changes).sum(axis=1)
+        if self.metric == "model":
+            return np.sqrt(self.search.squares(changes))
+        changes = changes / self.moves.unit
+        return np.sqrt(np.vecdot(changes, changes)) * self.moves.unit
+
+    def _classify(self, X: Floats) -> tuple[np.ndarray, Floats]:
+        winner, relsim = np.empty(len(X), np.intp), np.empty(len(X))
+        for block in self.search.blocks(X):
+            if block.distance.max() > _FARTHEST**2:
+                row = block.rows.start + block.distance.argmax()
+                raise ValueError(
+                    f"X must lie within {_FARTHEST:g} times the prototypes' spread of them, "
+                    f"got a value of size {np.abs(X[row]).max():g} in row {row}"
+                )
+            winner[block.rows] = block.winner
+            relsim[block.rows] = relative_similarity(block.distance, block.gap)
+        return winner, relsim
