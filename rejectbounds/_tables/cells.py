@@ -1,0 +1,80 @@
+"""What the text of a single cell means. The patterns are valid in both Python and duckdb."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+
+NUMBER = r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
+# 1,234 or 1.234: the mark may be a decimal mark or a thousands separator.
+GROUPED = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+FORMULA = r"\s*[=+@-]"
+_MISSING = re.compile(r"|NA|na|NaN|NAN|nan|NaT|(?i:#?n/a|<na>|null|-?inf|\?|\\N|#[a-z/0]+[!?])")
+_WHOLE = re.compile(r"[+-]?(0|[1-9][0-9]*)(\.0*|,00?|\.[0-9]+[eE][+-][0-9]+)?")
+_TRUTH = {"false": "0", "true": "1"}
+
+
+def number(text: str) -> Decimal | None:
+    """The exact value of a number written with either decimal mark."""
+    text = text.strip()
+    if len(text) > 400 or not re.fullmatch(NUMBER, text):
+        return None
+    return Decimal(text.replace(",", "."))
+
+
+def whole(text: str) -> int | None:
+    """The value of a whole number that fits a 64-bit integer."""
+    value = number(text)
+    return int(value) if value is not None and abs(value) < 2**63 and value % 1 == 0 else None
+
+
+def tidy(text: str) -> str:
+    """Drop outer spaces, and the apostrophe with which we keep a formula from running."""
+    text = unicodedata.normalize("NFC", text).strip().strip("\0\ufeff")
+    return re.sub(f"^'+(?={FORMULA})", "", text).strip()
+
+
+def fold(text: str) -> str:
+    """The text without letter case, spaces and invisible characters."""
+    folded = unicodedata.normalize("NFKC", tidy(text)).casefold()
+    return "".join(filter(str.isprintable, folded)).replace(" ", "")
+
+
+def word(text: str) -> str:
+    """Only the letters and digits, to recognise a usual name: "Y_true" gives "ytrue"."""
+    return "".join(filter(str.isalnum, fold(text)))
+
+
+def spelling(text: str, decimal_comma: bool = False) -> str:
+    """A label without the differences that cannot mean anything: "1.0" is "1", "TRUE" "True"."""
+    text = tidy(text)
+    if text.lower() in _TRUTH:
+        return text.capitalize()
+    if decimal_comma and number(text) is not None:
+        text = text.replace(",", ".")
+    return str(whole(text)) if _WHOLE.fullmatch(text) and whole(text) is not None else text
+
+
+def label_key(label: object) -> str:
+    """Equal for labels that probably name one class: "Cat" and "cat", "07" and "7", True and 1."""
+    text = fold(spelling(str(label)))
+    value = number(text)
+    return _TRUTH.get(text, text) if value is None else str(Fraction(value))
+
+
+def is_missing(text: str) -> bool:
+    return bool(_MISSING.fullmatch(tidy(text)))
+
+
+def show(*values: object) -> str:
+    """Users' text for a message: quoted, short, and without control characters."""
+    texts = [str(value) for value in values[:12]]
+    shown = [repr(text if len(text) <= 60 else text[:57] + "...") for text in texts]
+    return ", ".join(shown) + (", ..." if len(values) > 12 else "")
+
+
+def has_decimal_comma(texts: Iterable[str]) -> bool:
+    """Whether some cell is a number whose comma cannot be a thousands separator."""
+    bare = (text.strip().rstrip("%").strip() for text in texts if "," in text)
+    return any(number(text) is not None and not re.fullmatch(GROUPED, text) for text in bare)

@@ -1,0 +1,69 @@
+"""duckdb, which parses the files and holds the cells.
+
+It sees only scratch files that we name, and columns called c0, c1, ..., so that no file name
+or header of the user's is ever interpreted.
+"""
+
+from __future__ import annotations
+
+import csv
+import glob
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .limits import MAX_CELL_LENGTH
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+def connect() -> DuckDBPyConnection:
+    import duckdb
+
+    database = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "temp_directory": "",  # or it would spill into the working folder
+        }
+    )
+    database.execute("SET enable_progress_bar = false")
+    return database
+
+
+@contextmanager
+def scratch_file() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="rejectbounds-") as folder:
+        yield Path(folder, "table")
+
+
+def literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def file_literal(path: Path) -> str:
+    return literal(glob.escape(str(path)))
+
+
+def csv_source(path: Path, types: Sequence[str], separator: str = ",") -> str:
+    """SQL that reads columns of the given types. Nothing is guessed, skipped or padded."""
+    columns = ", ".join(f"c{i}: '{kind}'" for i, kind in enumerate(types))
+    return (
+        f"read_csv({file_literal(path)}, columns = {{{columns}}}, delim = {literal(separator)}, "
+        """quote = '"', escape = '"', header = false, auto_detect = false, strict_mode = true, """
+        f"hive_partitioning = false, max_line_size = {MAX_CELL_LENGTH})"
+    )
+
+
+def load_rows(
+    database: DuckDBPyConnection, name: str, rows: Iterable[Sequence[object]], width: int
+) -> None:
+    """Store rows as a table of text; a scratch file is far quicker than INSERT."""
+    with scratch_file() as path:
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
+        source = csv_source(path, ["VARCHAR"] * width)
+        database.execute(f"CREATE OR REPLACE TABLE {name} AS FROM {source}")

@@ -1,0 +1,58 @@
+"""Tables of features, to train a model on or to explain its rejects."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import columns
+from .cells import show
+from .limits import MAX_FEATURES, check_limit
+from .table import Table
+
+_IDENTIFIER = r"(?i:.*[ _.-]id|id[ _.-].*|(sample|patient|subject|case|record|user)id)|.*[a-z]I[Dd]"
+_SHORTEST_COUNT = 10  # fewer rows than this may count upwards by chance
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """The matrix `X` with the `names` of its columns, and `y` from the column named `label`."""
+
+    X: NDArray[np.float64]
+    y: NDArray[Any]
+    names: tuple[str, ...]
+    label: str
+
+
+def read_features(
+    table: Table, *, label: str | None = None, ignore: Sequence[str] = ()
+) -> Features:
+    """Every column is a feature, except the label, those ignored, and indexes and identifiers."""
+    target = columns.label_column(table, label)
+    left_out = {target, *map(table.position, ignore)}
+    indexes = set(columns.named(table, columns.INDEX))
+    indexes |= {i for i, name in enumerate(table.columns) if re.fullmatch(_IDENTIFIER, name)}
+    used = [i for i in range(len(table.columns)) if i not in left_out | indexes]
+    check_limit(table.source, len(used), MAX_FEATURES, "features")
+    y = table.labels(target)
+    try:
+        X = table.matrix([table.columns[i] for i in used]) if used else np.empty((len(table), 0))
+    except ValueError as error:
+        raise ValueError(f"{error}. If the column is no feature, use --ignore") from None
+    counts = (np.diff(X, axis=0) == 1).all(axis=0) & (len(X) >= _SHORTEST_COUNT)
+    indexes |= {i for i, is_count in zip(used, counts, strict=True) if is_count}
+    for i in sorted(indexes - left_out):
+        name = show(table.columns[i]) if table.columns[i] else f"{i + 1}, which has no name,"
+        table.note(f"column {name} looks like an index or identifier and is not used as a feature")
+    if counts.all():
+        raise ValueError(f"{table.source} has no feature among its columns {show(*table.columns)}")
+    names = tuple(table.columns[i] for i in used if i not in indexes)
+    return Features(np.ascontiguousarray(X[:, ~counts]), y, names, table.columns[target])
+
+
+def read_named_features(table: Table, names: Sequence[str]) -> NDArray[np.float64]:
+    """The features of a saved model, in its order; other columns are passed over."""
+    return table.matrix(names)

@@ -1,0 +1,135 @@
+"""Labels: one set of classes across columns, headers and a saved certificate."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .cells import is_missing, label_key, show, spelling, whole
+from .limits import MAX_CLASSES, MAX_LABEL_LENGTH, check_limit
+
+if TYPE_CHECKING:
+    from .table import Table
+
+_MAX_ARRAY_BYTES = 200_000_000
+_NOT_LABELS = ". Is it the right column?"
+_RESPELL = "use one spelling, or clearly different names for different classes"
+
+
+@dataclass(frozen=True)
+class LabelColumn:
+    """A column as its distinct spellings, and for each row the position of its own."""
+
+    position: int
+    spellings: list[str]
+    codes: NDArray[np.integer]
+
+    def first_row(self, text: str) -> int:
+        return int(np.argmax((np.array(self.spellings) == text)[self.codes]))
+
+
+def read_label_column(table: Table, column: int) -> LabelColumn:
+    """All work in Python is per distinct value."""
+    if table.types[column] == "DOUBLE":
+        table.restore_text()
+    cell = f"coalesce(c{column}::VARCHAR, '')"
+    most = 10 * MAX_CLASSES  # a class may have several spellings
+    found = table.query(f"SELECT {cell}, min(rowid) FROM cells GROUP BY 1 ORDER BY 2 LIMIT {most}")
+    where = f"{table.source}, column {show(table.columns[column])}"
+    if len(found) == most:
+        check_limit(where, most, MAX_CLASSES, "classes", _NOT_LABELS)
+    for text, index in found:
+        if len(text.strip()) > MAX_LABEL_LENGTH:
+            problem = f"is over the limit of {MAX_LABEL_LENGTH} characters for a label"
+            raise table.error(index, column, problem)
+        if is_missing(text):
+            problem = "is a missing label: fill it in, or rename the class if it is one"
+            raise table.error(index, column, problem)
+    spellings = [spelling(text, table.decimal_comma) for text, _ in found]
+    check_limit(where, len(set(map(label_key, spellings))), MAX_CLASSES, "classes", _NOT_LABELS)
+    firsts = ", ".join(str(index) for _, index in found)
+    table.query(
+        "CREATE OR REPLACE TYPE label AS ENUM "
+        f"(SELECT {cell} FROM cells WHERE rowid IN ({firsts}) ORDER BY rowid)"
+    )
+    [codes] = table.arrays([f"enum_code({cell}::label)"])
+    return LabelColumn(column, spellings, codes)
+
+
+class Labels:
+    """The classes met so far. Each keeps its first spelling, so add the model's own first.
+
+    Given `saved` classes keep their values and types.
+    """
+
+    def __init__(self, table: Table, saved: Sequence[Any] | NDArray[Any] = ()) -> None:
+        self.table = table
+        self._saved = np.asarray(saved).tolist()
+        self.names = [spelling(str(value)) for value in self._saved]
+        self._by_spelling = {name: k for k, name in enumerate(self.names)}
+        self._by_key = {label_key(name): k for k, name in enumerate(self.names)}
+
+    def find(self, label: object) -> int | None:
+        text = spelling(str(label), self.table.decimal_comma)
+        return self._by_spelling.get(text, self._by_key.get(label_key(text)))
+
+    def add(self, label: object) -> int:
+        """The number of a label's class, which may be new."""
+        text = spelling(str(label), self.table.decimal_comma)
+        k = self.find(text)
+        if k is None:
+            k = self._by_key[label_key(text)] = self._by_spelling[text] = len(self.names)
+            self.names.append(text)
+            check_limit(self.table.source, len(self.names), MAX_CLASSES, "classes")
+        elif text != self.names[k]:
+            self.table.note(f"the label {show(text)} is read as {show(self.names[k])}")
+        return k
+
+    def read(self, column: int | LabelColumn, *, by_model: bool = False) -> NDArray[np.intp]:
+        """The class number of each row; `by_model` says that a model wrote the column."""
+        if isinstance(column, int):
+            column = read_label_column(self.table, column)
+        numbers = [self.add(text) for text in column.spellings]
+        first: dict[int, str] = {}
+        for text, k in zip(column.spellings, numbers, strict=True):
+            problem = self._problem(text, k)
+            # A model spells each class one way: merging its "a" and "A" could hide real errors.
+            if by_model and first.setdefault(k, text) != text:
+                problem = f"is also written {show(first[k])}: {_RESPELL}"
+            if problem:
+                raise self.table.error(column.first_row(text), column.position, problem)
+        self._refuse_twins(column)
+        return np.array(numbers)[column.codes]
+
+    def _problem(self, text: str, k: int) -> str | None:
+        """A new class must fit the type of the saved ones, which comparisons depend on."""
+        numeric = self._saved and not isinstance(self._saved[0], str)
+        if numeric and k >= len(self._saved) and whole(text) is None:
+            return f"is not one of the classes {show(*self._saved)}"
+        return None
+
+    def _refuse_twins(self, column: LabelColumn) -> None:
+        """A stray full stop, quote or comment sign would make a new class of a known one."""
+        for name in self.names:
+            bare = name.lstrip("#'\"").rstrip(".,;:'\"")
+            twin = self.find(bare)
+            if bare != name and twin is not None and self.names[twin] != name:
+                text = name if name in column.spellings else self.names[twin]
+                if text in column.spellings and self.find(name) not in range(len(self._saved)):
+                    other = self.names[twin] if text == name else name
+                    problem = f"differs from {show(other)} only in punctuation: {_RESPELL}"
+                    raise self.table.error(column.first_row(text), column.position, problem)
+
+    def values(self, numbers: NDArray[np.intp] | Sequence[int]) -> NDArray[Any]:
+        """The labels of class numbers. Ask only when every class has been added."""
+        new = self.names[len(self._saved) :]
+        integers = [whole(name) for name in new]
+        as_text = None in integers or any(isinstance(value, str) for value in self._saved)
+        classes = np.array(self._saved + (new if as_text else integers))
+        if as_text and classes.itemsize * len(numbers) > _MAX_ARRAY_BYTES:
+            classes = classes.astype(object)  # else every row takes the room of the longest label
+        return classes[np.asarray(numbers)]

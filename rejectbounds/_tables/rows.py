@@ -1,0 +1,42 @@
+"""Refuse rows of a text file or a sheet that are not data."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from .cells import number, show, word
+from .header import Row
+from .table import Table
+
+_SUMMARIES = re.compile("(grand|sub)?totals?|sum|mean|average|avg|median|count|summe|gesamt")
+
+
+def rectangular(source: str, rows: Iterable[Row], width: int) -> Iterator[list[str]]:
+    for row, cells in rows:
+        if len(cells) < width or "".join(cells[width:]).strip():
+            column = next((i for i in range(width, len(cells)) if cells[i].strip()), len(cells))
+            raise ValueError(
+                f"{source}, row {row}, column {column + 1}: the header has {width} columns but "
+                f"this row has {len(cells)} ({show(*cells)}). Mend the row, or delete it if it "
+                "is not data"
+            )
+        yield cells[:width]
+
+
+def check_surroundings(table: Table, top: list[Row]) -> None:
+    """Report a title, and refuse a second header or a row of totals, which could pass for data."""
+    *titles, (header_row, header) = top
+    if titles:
+        table.note(
+            f"{table.source}: the header is row {header_row}; the text above it is left out "
+            f"({show(*(cell for _, cells in titles for cell in cells if cell.strip()))})"
+        )
+    named = [i for i, name in enumerate(table.columns) if name and number(name) is None][:3]
+    if named and all(table.types[i] == "VARCHAR" for i in named):
+        same = " AND ".join(f"c{i} = ?" for i in named)
+        repeated = table.first_row(same, *(header[i] for i in named))
+        if repeated is not None:
+            raise ValueError(f"{table.place(repeated)} repeats the header: delete it")
+    for index in range(max(len(table) - 3, 0), len(table)):
+        column, text = next((i, cell) for i, cell in enumerate(table.row(index)) if cell.strip())
+        if _SUMMARIES.fullmatch(word(text)) and table.first_row(f"c{column} = ?", text) == index:
+            raise table.error(index, column, "starts a summary row, which is not data: delete it")

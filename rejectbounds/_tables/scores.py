@@ -1,0 +1,108 @@
+"""A classifier's outputs in a table, in any of three layouts, as the arguments of `certify`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from . import columns, layouts
+from .cells import label_key, show
+from .columns import PREDICTION
+from .labels import Labels, read_label_column
+from .layouts import LAYOUT_FLAGS, Named, Scores
+from .table import Table
+
+
+def read_scores(
+    table: Table,
+    *,
+    label: str | None = None,
+    prediction: str | None = None,
+    score: str | None = None,
+    probabilities: Sequence[str] = (),
+    positive: str | None = None,
+) -> Scores:
+    """Read labelled scores. The arguments are the flags; what is obvious need not be named."""
+    _check_flags(prediction, score, probabilities)
+    truth = read_label_column(table, columns.label_column(table, label))
+    keys = set(map(label_key, truth.spellings))
+    found: Named = [columns.parse_probability(table, text) for text in probabilities]
+    if not found and prediction is None and score is None:
+        found = layouts.find_probabilities(table, truth, keys)
+    if not found:
+        return layouts.read_confidence(Labels(table), truth, prediction, score, positive)
+    layouts.check_distinct(table, [truth.position, *(i for _, i in found)])
+    for i in set(columns.named(table, PREDICTION)) - {truth.position, *(i for _, i in found)}:
+        name = show(table.columns[i])
+        table.note(f"column {name} is not used: the most probable class is the prediction")
+    if len(found) == 1:
+        return layouts.read_binary(table, truth, *found[0], positive)
+    labels = Labels(table)
+    by_class = layouts.class_columns(labels, found, keys)
+    order = layouts.class_order(labels, positive)
+    return layouts.matrix_scores(
+        labels, truth, order, table.matrix([by_class[k] for k in order]), by_class
+    )
+
+
+def read_scores_like(
+    table: Table,
+    layout: Mapping[str, Any],
+    classes: Sequence[Any] | NDArray[Any] | None,
+    *,
+    label: str | None = None,
+    prediction: str | None = None,
+    score: str | None = None,
+    probabilities: Sequence[str] = (),
+) -> Scores:
+    """Read new rows for a certificate with a saved layout and classes; flags override names.
+
+    Without a saved layout, pass {} for a confidence or {"probabilities": []} for a matrix, and
+    obvious columns are found. New rows may be unlabelled: `y_true` is None unless `label` is given.
+    """
+    _check_flags(prediction, score, probabilities)
+    saved = _checked_layout(layout)
+    labels = Labels(table, () if classes is None else classes)
+    truth = None if label is None else read_label_column(table, table.position(label))
+    if saved is None and not probabilities:
+        prediction, score = prediction or layout.get("prediction"), score or layout.get("score")
+        return layouts.read_confidence(labels, truth, prediction, score, None)
+    if saved is None or prediction or score:
+        flags = "--prediction and --score" if saved is None else "--probability"
+        raise ValueError(f"the certificate was made for another layout: use {flags}")
+    names, keys = list(labels.names), set(map(label_key, labels.names))
+    found: Named = [columns.parse_probability(table, text) for text in probabilities]
+    if not found and saved:
+        owners = names[-len(saved) :]  # a single column is the second class's
+        found = [(name, table.position(text)) for name, text in zip(owners, saved, strict=False)]
+    found = found or layouts.find_probabilities(table, truth, keys)
+    layouts.check_distinct(table, [i for _, i in found])
+    if len(found) == 1 and len(names) == 2:
+        [(name, column)] = found
+        name = name or layouts.class_in_header(labels, column) or names[1]
+        by_class = {layouts.class_number(labels, name): column}
+        scores = layouts.both_classes(table, column)[:, :: 1 if 1 in by_class else -1]
+    else:
+        by_class = layouts.class_columns(labels, found, keys)
+        if sorted(by_class) != list(range(len(names))) or not names:
+            raise ValueError(
+                f"{table.source} needs one column for each of the classes {show(*names)}: "
+                "name them with --probability CLASS=COLUMN"
+            )
+        scores = table.matrix([by_class[k] for k in range(len(names))])
+    return layouts.matrix_scores(labels, truth, list(range(len(names))), scores, by_class)
+
+
+def _check_flags(prediction: str | None, score: str | None, probabilities: Sequence[str]) -> None:
+    if probabilities and (prediction is not None or score is not None):
+        raise ValueError(f"use either {LAYOUT_FLAGS}, not both")
+
+
+def _checked_layout(layout: Mapping[str, Any]) -> list[str] | None:
+    """The saved probability columns, of a layout that may come from a damaged file."""
+    if isinstance(layout, Mapping) and isinstance(layout.get("probabilities"), list | None):
+        saved = layout.get("probabilities")
+        single = [layout.get(key) or "" for key in ("prediction", "score")]
+        if all(isinstance(name, str) for name in single + (saved or [])):
+            return saved
+    raise ValueError(f"the saved layout of columns is damaged: {show(layout)}")
