@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from .cells import fold, number, show
-from .header import SAMPLE_ROWS, Row
+from .header import SAMPLE_ROWS, Row, has_number
 from .limits import MAX_WORKBOOK_BYTES, check_limit
 
 MAX_SHEET_ROWS = 1_048_576
@@ -57,7 +57,7 @@ def _choose_sheet(source: str, sheets: list[Any], title: str | None) -> Any:
 
 def _has_table(sheet: Any) -> bool:
     rows = islice(_rows(sheet), 1, SAMPLE_ROWS)
-    return any(number(cell.rstrip("%")) is not None for _, cells in rows for cell in cells)
+    return any(has_number(cells) for _, cells in rows)
 
 
 def _rows(sheet: Any) -> Iterator[Row]:

@@ -24,17 +24,28 @@ def find_header(source: str, sample: Sequence[Row]) -> tuple[int, list[str]]:
     later = filled[len(filled) // 2 :]
     counts = Counter(i for columns in later for i in columns)
     used = sorted(i for i, count in counts.items() if 2 * count >= len(later))
-    at = next((k for k, columns in enumerate(filled) if columns >= set(used[1:] or used)), 0)
+    needed = set(used[1:] or used)
+    at = next((k for k, columns in enumerate(filled) if columns >= needed), 0)
+    if has_number(rows[at]):
+        # Data, if a row of words above it spans the table and only lacks a few names.
+        spanning = (
+            k for k in range(at) if used[-1] in filled[k] and 2 * len(filled[k]) > len(used)
+        )
+        at = next((k for k in spanning if not has_number(rows[k])), at)
     if _is_data(rows[at], rows[at + 1 :]):
-        # The row above may be a header that lacks a few names.
+        # The row above may be a header that lacks its last names.
         above = at - 1
-        if at == 0 or 2 * len(filled[above]) < len(used) or _is_data(rows[above], rows[at:]):
+        if at == 0 or 2 * len(filled[above]) <= len(used) or _is_data(rows[above], rows[at:]):
             raise ValueError(
                 f"{source} has no header: row {sample[at][0]} ({show(*rows[at])}) looks like "
                 "data. Add a row of column names above the data"
             )
         at = above
     return at, [tidy(name) for name in rows[at][: _width(rows[at])]]
+
+
+def has_number(cells: list[str]) -> bool:
+    return any(number(cell.rstrip("%")) is not None for cell in cells)
 
 
 def _width(cells: list[str]) -> int:

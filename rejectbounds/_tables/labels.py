@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .table import Table
 
 _MAX_ARRAY_BYTES = 200_000_000
+_FEW_ROWS = 10
 _NOT_LABELS = ". Is it the right column?"
 _RESPELL = "use one spelling, or clearly different names for different classes"
 
@@ -51,6 +52,8 @@ def read_label_column(table: Table, column: int) -> LabelColumn:
             raise table.error(index, column, problem)
     spellings = [spelling(text, table.decimal_comma) for text, _ in found]
     check_limit(where, len(set(map(label_key, spellings))), MAX_CLASSES, "classes", _NOT_LABELS)
+    if found[-1][1] == len(table) - 1 >= _FEW_ROWS and spellings[-1] not in spellings[:-1]:
+        _doubt_last_row(table, column, spellings)
     firsts = ", ".join(str(index) for _, index in found)
     table.query(
         "CREATE OR REPLACE TYPE label AS ENUM "
@@ -58,6 +61,16 @@ def read_label_column(table: Table, column: int) -> LabelColumn:
     )
     [codes] = table.arrays([f"enum_code({cell}::label)"])
     return LabelColumn(column, spellings, codes)
+
+
+def _doubt_last_row(table: Table, column: int, spellings: list[str]) -> None:
+    """A label that only the last row has may be a total or a mean."""
+    doubt = table.error(
+        len(table) - 1, column, "is in no other row: delete the row if it is a summary"
+    )
+    if [whole(text) for text in spellings].count(None) == 1 and whole(spellings[-1]) is None:
+        raise doubt
+    table.note(str(doubt))
 
 
 class Labels:

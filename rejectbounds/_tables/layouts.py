@@ -157,12 +157,14 @@ def class_number(labels: Labels, name: str) -> int:
     return k
 
 
-def class_columns(labels: Labels, found: Named, keys: set[str]) -> dict[int, int]:
-    """The column of each class number."""
+def class_columns(labels: Labels, found: Named, known: list[str]) -> dict[int, int]:
+    """The column of each class number. Classes are spelt as the `known` labels, not as headers."""
+    spellings = {label_key(text): text for text in reversed(known)}
     headers = labels.table.columns
     by_class: dict[int, int] = {}
     for name, column in found:
-        k = labels.add(name or columns.split_header(headers[column], keys)[1])
+        name = name or columns.split_header(headers[column], set(spellings))[1]
+        k = labels.add(spellings.get(label_key(name), name))
         if by_class.setdefault(k, column) != column:
             raise ValueError(
                 f"{labels.table.source}: columns {show(headers[by_class[k]], headers[column])} "

@@ -21,7 +21,7 @@ def read_numbers(table: Table, columns: list[int]) -> NDArray[np.float64]:
     for k, column in enumerate(columns):
         if table.decimal_comma or not np.isfinite(arrays[k]).all():
             arrays[k] = _formatted(table, column)
-    return np.column_stack(arrays)
+    return np.stack(arrays).T
 
 
 def _plain(table: Table, column: int) -> str:

@@ -37,6 +37,7 @@ def check_surroundings(table: Table, top: list[Row]) -> None:
         if repeated is not None:
             raise ValueError(f"{table.place(repeated)} repeats the header: delete it")
     for index in range(max(len(table) - 3, 0), len(table)):
-        column, text = next((i, cell) for i, cell in enumerate(table.row(index)) if cell.strip())
+        filled = ((i, cell) for i, cell in enumerate(table.row(index)) if cell.strip())
+        column, text = next(filled, (0, ""))
         if _SUMMARIES.fullmatch(word(text)) and table.first_row(f"c{column} = ?", text) == index:
             raise table.error(index, column, "starts a summary row, which is not data: delete it")

@@ -38,7 +38,7 @@ def read_scores(
     if len(found) == 1:
         return layouts.read_binary(table, truth, *found[0], positive)
     labels = Labels(table)
-    by_class = layouts.class_columns(labels, found, keys)
+    by_class = layouts.class_columns(labels, found, truth.spellings)
     order = layouts.class_order(labels, positive)
     return layouts.matrix_scores(
         labels, truth, order, table.matrix([by_class[k] for k in order]), by_class
@@ -83,7 +83,7 @@ def read_scores_like(
         by_class = {layouts.class_number(labels, name): column}
         scores = layouts.both_classes(table, column)[:, :: 1 if 1 in by_class else -1]
     else:
-        by_class = layouts.class_columns(labels, found, keys)
+        by_class = layouts.class_columns(labels, found, names)
         if sorted(by_class) != list(range(len(names))) or not names:
             raise ValueError(
                 f"{table.source} needs one column for each of the classes {show(*names)}: "

@@ -6,6 +6,7 @@ when duckdb refuses a line.
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from .limits import MAX_CELL_LENGTH
 from .rows import check_surroundings, rectangular
 from .table import Table
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = "\t;|,"  # the comma comes last: in a tie it is a decimal comma
 
 
@@ -70,7 +72,9 @@ def _as_utf8(source: str, data: bytes) -> tuple[bytes, bool]:
     """The text with Unix line ends, and whether a copy for its owner should have a BOM."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    # The first that fits, however odd the text: by its looks, Chinese can pass for cp1252.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or b"\0\0\0\0" in data[:4000]:
         raise ValueError(
             f"{source} is not a table that can be read: "

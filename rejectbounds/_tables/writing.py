@@ -51,6 +51,8 @@ def write_table(
             table.note(f"there is a column {show(wanted)} already; the new one is {show(name)}")
     names = [*table.columns, *added]
     table.restore_text()
+    # The optimiser has nothing to gain here, and takes seconds over a thousand columns.
+    table.query("PRAGMA disable_optimizer")
     types = table.types + _join(table, new_columns)
     if path is None or path == "-":
         sys.stdout.flush()
@@ -83,13 +85,12 @@ def _join(table: Table, new_columns: Mapping[str, ArrayLike]) -> list[str]:
             raise ValueError(f"column {show(name)} needs {len(table)} values, got {array.shape}")
     types = [_SQL_TYPES.get(array.dtype.kind, "VARCHAR") for array in arrays]
     cells = [np.where(a != a, np.array(None), a) if a.dtype.kind in "fO" else a for a in arrays]
-    rows = zip(range(len(table)), *(column.tolist() for column in cells), strict=True)
-    load_rows(table.database, "added", rows, len(arrays) + 1)
+    rows = zip(*(column.tolist() for column in cells), strict=True)
+    load_rows(table.database, "added", rows, len(arrays))
     first = len(table.columns)
-    new = "".join(f", added.c{k + 1}::{kind} AS c{first + k}" for k, kind in enumerate(types))
+    new = "".join(f", added.c{k}::{kind} AS c{first + k}" for k, kind in enumerate(types))
     table.query(
-        f"CREATE OR REPLACE VIEW joined AS SELECT cells.*{new} "
-        "FROM cells JOIN added ON cells.rowid = added.c0::BIGINT ORDER BY cells.rowid"
+        f"CREATE OR REPLACE VIEW joined AS SELECT cells.*{new} FROM cells POSITIONAL JOIN added"
     )
     return types
 

@@ -53,6 +53,8 @@ def test_every_form_reads_as_the_clean_file(table_of, form):
         (CLEAN + "# checked\n", "row 5"),
         (CLEAN + "#dog,0.5\n", "row 5, column 'label': '#dog' differs from 'dog'"),
         (CLEAN + "Mean,0.6\n", "row 5.*summary row"),
+        ("label,p\n" + "0,0.5\n1,0.5\n" * 6 + "0.5,0.5\n", "row 14.*if it is a summary"),
+        (CLEAN + "\xa0,\n", "row 5"),
         (CLEAN + CLEAN, "row 5 repeats the header"),
         (CLEAN + '"cat,0.5\ndog,0.5\n', "row 5: a quote"),
         ("Title\n\n" + CLEAN + ",\n\ncat,\n", "row 9, column 'p': an empty cell is a missing"),
@@ -81,6 +83,15 @@ def test_a_fault_is_named(table_of, content, message):
     with pytest.raises(ValueError, match=message):
         table = table_of(content)
         table.numbers("p"), table.labels("label")
+
+
+def test_unusual_utf8_is_not_taken_for_cp1252(table_of):
+    label = "铂熬朗巨铂熬朗巨铂"
+    assert table_of("label,p\n" + f"{label},0.1182\nsetosa,0.5\n" * 9).labels("label")[0] == label
+
+
+def test_a_header_that_lacks_a_name_is_no_title(table_of):
+    assert table_of("a,,c\n,x,2\nq,y,3\nr,z,4\n").numbers("c").tolist() == [2, 3, 4]
 
 
 def test_numbers_are_correctly_rounded(table_of):

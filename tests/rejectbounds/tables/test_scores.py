@@ -29,7 +29,7 @@ def test_labels_take_the_spelling_of_the_predictions(table_of):
     ("header", "flags"),
     [
         ("p_dog,p_cat,p_fox", {}),
-        ("P(Dog),P(Cat),P(Fox)", {}),
+        ("P(Dog),P(Cat),P(fox)", {}),
         ("dog_prob,cat_prob,fox_prob", {}),
         ("dog,cat,fox", {}),
         ("a,b=c,p_fox", {"probabilities": ["dog=a", "cat=b=c", "p_fox"]}),
@@ -38,7 +38,7 @@ def test_labels_take_the_spelling_of_the_predictions(table_of):
 def test_a_column_for_each_class_even_one_without_rows(table_of, header, flags):
     table = table_of(f"age,label,{header}\n31,cat,0.2,0.7,0.1\n45,dog,1.00001,0,0\n")
     result = read_scores(table, **flags)
-    assert [name.lower() for name in result.classes] == ["cat", "dog", "fox"]
+    assert result.classes.tolist() == ["cat", "dog", "fox"]
     assert result.y_true.tolist() == result.classes[:2].tolist()
     assert result.scores.tolist() == [[0.7, 0.2, 0.1], [0, 1.00001, 0]]
 
