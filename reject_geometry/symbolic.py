@@ -1,0 +1,122 @@
+"""Derives the geometry of RelSim's rejects with sympy, from its definition alone.
+
+Distances to w⁺ and w⁻ depend only on a point's position ``s`` along the line from w⁺ to w⁻ and
+its distance ``h`` from that line. A derivation in s and h therefore holds in any dimension.
+
+>>> from reject_geometry import symbolic
+>>> symbolic.cone_slope()
+sqrt(1 - theta**2)/theta
+"""
+
+from functools import cache
+
+import sympy as sp
+
+__all__ = [
+    "D",
+    "accept_ball",
+    "borderline_test",
+    "cone_slope",
+    "h",
+    "phi",
+    "pole_offsets",
+    "relsim",
+    "s",
+    "squared_threshold",
+    "theta",
+    "w_minus",
+    "w_plus",
+]
+
+theta = sp.Symbol("theta", positive=True)  # the threshold, below 1
+D = sp.Symbol("D", positive=True)  # ‖w⁻ − w⁺‖
+s = sp.Symbol("s", real=True)
+h = sp.Symbol("h", nonnegative=True)
+phi = sp.Symbol("phi", real=True)  # the angle between x − w⁺ and w⁻ − w⁺
+w_plus = sp.MatrixSymbol("w^+", sp.Symbol("n", integer=True, positive=True), 1)
+w_minus = sp.MatrixSymbol("w^-", *w_plus.shape)
+
+
+def relsim() -> sp.Expr:
+    """RelSim on squared distances, in ``s``, ``h`` and ``D``; negative on the side of w⁻."""
+    return _contrast(s**2 + h**2, (s - D) ** 2 + h**2)
+
+
+@cache
+def pole_offsets() -> tuple[sp.Expr, sp.Expr]:
+    """(λ₋, λ₊) in ``theta``: the solutions of RelSim(w⁺ + λ(w⁻ − w⁺)) = θ.
+
+    >>> [offset.subs(theta, sp.Rational(3, 5)) for offset in pole_offsets()]
+    [-1, 1/3]
+    """
+    offset = sp.Symbol("lambda")
+    roots = sp.solve(_surface().subs({s: offset * D, h: 0}), offset, check=False)
+    # The roots meet only at θ = 1, so their order at one θ is their order at all.
+    low, high = sorted(roots, key=lambda root: root.subs(theta, sp.S.Half))
+    return low, high
+
+
+def accept_ball() -> tuple[sp.MatrixExpr, sp.Expr]:
+    """The accepted ball's centre in ``w_plus`` and ``w_minus``, and its radius in ``D``.
+
+    >>> accept_ball()[1]
+    D*sqrt(1 - theta**2)/(2*theta)
+    """
+    middle, radius = _ball()
+    return w_plus + middle * (w_minus - w_plus), radius
+
+
+@cache
+def cone_slope() -> sp.Expr:
+    """The slope k of Lemma 1's cone h < k s, which is 2r / D and not the printed 2r."""
+    # The hull of two equal balls cuts the decision boundary in a disc of their radius.
+    (boundary,) = sp.solve(sp.numer(sp.together(relsim())), s)
+    slope = sp.Symbol("k")
+    (solution,) = sp.solve(sp.Eq(slope * boundary, _ball()[1]), slope)
+    return solution
+
+
+@cache
+def borderline_test() -> sp.Rel:
+    """The condition on the angle ``phi`` under which a reject is borderline.
+
+    >>> borderline_test()
+    cos(phi) > theta
+    """
+    # On the cone's surface h = k s with s > 0; the cosine grows toward the axis.
+    ahead = sp.Symbol("s", positive=True)
+    cosine = (s / sp.sqrt(s**2 + h**2)).subs({s: ahead, h: cone_slope() * ahead})
+    return sp.cos(phi) > sp.simplify(cosine)
+
+
+@cache
+def squared_threshold() -> sp.Expr:
+    """The threshold on squared distances that equals ``theta`` on plain ones.
+
+    >>> squared_threshold()
+    2*theta/(theta**2 + 1)
+    """
+    near, far = sp.symbols("near far", positive=True)
+    (at_threshold,) = sp.solve(sp.Eq(_contrast(near, far), theta), near)
+    return sp.factor(_contrast(at_threshold**2, far**2))
+
+
+def _contrast(near: sp.Expr, far: sp.Expr) -> sp.Expr:
+    return (far - near) / (far + near)
+
+
+def _surface() -> sp.Expr:
+    """A polynomial with the sign of RelSim − θ."""
+    gap, total = sp.fraction(relsim())
+    return sp.expand(gap - theta * total)
+
+
+@cache
+def _ball() -> tuple[sp.Expr, sp.Expr]:
+    """The centre's offset and the radius of the ball between the poles, proved to be Acpt(w⁺)."""
+    low, high = pole_offsets()
+    middle, radius = sp.factor((low + high) / 2), sp.simplify(D * (high - low) / 2)
+    inside = radius**2 - (s - middle * D) ** 2 - h**2
+    if not sp.cancel(_surface() / inside).is_positive:
+        raise ArithmeticError("the ball between the poles is not the accepted set")
+    return middle, radius
