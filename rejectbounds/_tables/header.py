@@ -35,7 +35,11 @@ def find_header(source: str, sample: Sequence[Row]) -> tuple[int, list[str]]:
     if _is_data(rows[at], rows[at + 1 :]):
         # The row above may be a header that lacks its last names.
         above = at - 1
-        if at == 0 or 2 * len(filled[above]) <= len(used) or _is_data(rows[above], rows[at:]):
+        if (
+            at == 0
+            or len(filled[above]) < max(2, len(used) / 2)
+            or _is_data(rows[above], rows[at:])
+        ):
             raise ValueError(
                 f"{source} has no header: row {sample[at][0]} ({show(*rows[at])}) looks like "
                 "data. Add a row of column names above the data"

@@ -56,7 +56,7 @@ def read_label_column(table: Table, column: int) -> LabelColumn:
         _doubt_last_row(table, column, spellings)
     firsts = ", ".join(str(index) for _, index in found)
     table.query(
-        "CREATE OR REPLACE TYPE label AS ENUM "
+        "DROP TYPE IF EXISTS label; CREATE TYPE label AS ENUM "
         f"(SELECT {cell} FROM cells WHERE rowid IN ({firsts}) ORDER BY rowid)"
     )
     [codes] = table.arrays([f"enum_code({cell}::label)"])
@@ -106,9 +106,11 @@ class Labels:
         """The class number of each row; `by_model` says that a model wrote the column."""
         if isinstance(column, int):
             column = read_label_column(self.table, column)
-        numbers = [self.add(text) for text in column.spellings]
+        numbers = np.empty(len(column.spellings), dtype=np.intp)
         first: dict[int, str] = {}
-        for text, k in zip(column.spellings, numbers, strict=True):
+        for code in np.argsort(-np.bincount(column.codes), kind="stable"):  # commonest first
+            text = column.spellings[code]
+            k = numbers[code] = self.add(text)
             problem = self._problem(text, k)
             # A model spells each class one way: merging its "a" and "A" could hide real errors.
             if by_model and first.setdefault(k, text) != text:
@@ -116,7 +118,7 @@ class Labels:
             if problem:
                 raise self.table.error(column.first_row(text), column.position, problem)
         self._refuse_twins(column)
-        return np.array(numbers)[column.codes]
+        return numbers[column.codes]
 
     def _problem(self, text: str, k: int) -> str | None:
         """A new class must fit the type of the saved ones, which comparisons depend on."""

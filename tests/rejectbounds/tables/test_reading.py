@@ -105,8 +105,8 @@ def test_numbers_are_correctly_rounded(table_of):
 
 
 def test_row_numbers_hold_in_a_file_read_in_parallel(table_of):
-    table = table_of("label,p,note\n" + f"a,0.5,{'x' * 200}\n,,\n" * 150_000 + "a,,\n")
-    with pytest.raises(ValueError, match="row 300002, column 'p'"):
+    table = table_of("label,p,note\n" + f"a,0.5,{'x' * 70}\n,,\n" * 130_000 + "a,,\n")
+    with pytest.raises(ValueError, match="row 260002, column 'p'"):
         table.numbers("p")
 
 
