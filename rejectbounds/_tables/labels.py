@@ -23,7 +23,7 @@ _RESPELL = "use one spelling, or clearly different names for different classes"
 
 @dataclass(frozen=True)
 class LabelColumn:
-    """A column as its distinct spellings, and for each row the position of its own."""
+    """A column as its distinct spellings, commonest first, and the position of each row's."""
 
     position: int
     spellings: list[str]
@@ -60,7 +60,9 @@ def read_label_column(table: Table, column: int) -> LabelColumn:
         f"(SELECT {cell} FROM cells WHERE rowid IN ({firsts}) ORDER BY rowid)"
     )
     [codes] = table.arrays([f"enum_code({cell}::label)"])
-    return LabelColumn(column, spellings, codes)
+    order = np.argsort(-np.bincount(codes), kind="stable")
+    ranks = np.argsort(order).astype(codes.dtype)
+    return LabelColumn(column, [spellings[k] for k in order], ranks[codes])
 
 
 def _doubt_last_row(table: Table, column: int, spellings: list[str]) -> None:
@@ -106,11 +108,9 @@ class Labels:
         """The class number of each row; `by_model` says that a model wrote the column."""
         if isinstance(column, int):
             column = read_label_column(self.table, column)
-        numbers = np.empty(len(column.spellings), dtype=np.intp)
+        numbers = [self.add(text) for text in column.spellings]
         first: dict[int, str] = {}
-        for code in np.argsort(-np.bincount(column.codes), kind="stable"):  # commonest first
-            text = column.spellings[code]
-            k = numbers[code] = self.add(text)
+        for text, k in zip(column.spellings, numbers, strict=True):
             problem = self._problem(text, k)
             # A model spells each class one way: merging its "a" and "A" could hide real errors.
             if by_model and first.setdefault(k, text) != text:
@@ -118,7 +118,7 @@ class Labels:
             if problem:
                 raise self.table.error(column.first_row(text), column.position, problem)
         self._refuse_twins(column)
-        return numbers[column.codes]
+        return np.array(numbers)[column.codes]
 
     def _problem(self, text: str, k: int) -> str | None:
         """A new class must fit the type of the saved ones, which comparisons depend on."""

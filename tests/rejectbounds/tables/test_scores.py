@@ -98,6 +98,11 @@ def test_ambiguity_is_refused(table_of, content, flags, message):
         read_scores(table_of(content), **flags)
 
 
+def test_a_class_keeps_its_commonest_spelling(table_of):
+    result = read_scores(table_of("label,P_CAT,P_DOG\nCat,1,0\ncat,1,0\ncat,1,0\ndog,0,1\n"))
+    assert result.y_true.tolist() == ["cat", "cat", "cat", "dog"]
+
+
 def test_a_saved_matrix_layout(table_of):
     layout = {"label": "label", "probabilities": ["p_1", "p_2"]}
     result = read_scores_like(table_of("P_2,p_1\n0.25,0.75\n"), layout, [1, 2])
