@@ -14,7 +14,7 @@ from reject_geometry._counterfactual.union import METRICS, Union
 if TYPE_CHECKING:
     from reject_geometry._model import PrototypeModel
 
-_BLOCK_ROWS = 1024  # small enough for the working arrays to stay in cache
+_BLOCK_VALUES = 2**17  # rows times features: many rows a numpy call, yet in cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +63,9 @@ def counterfactual(
     codes, settled = union.accepted(X)
     points, distance = X.copy(), np.zeros(len(X))
     todo = np.flatnonzero(~settled | ((wanted >= 0) & (wanted != codes)))
-    for start in range(0, len(todo), _BLOCK_ROWS):
-        rows = todo[start : start + _BLOCK_ROWS]
+    size = max(_BLOCK_VALUES // max(model.prototypes.shape), 256)
+    for start in range(0, len(todo), size):
+        rows = todo[start : start + size]
         points[rows], distance[rows], reached = union.nearest(X[rows], wanted[rows])
         codes[rows] = np.where(reached < 0, codes[rows], reached)
     reachable = np.isfinite(distance)

@@ -3,11 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from reject_geometry._counterfactual.columns import EPS, Floats, dots, take, times
 
-EPS = float(np.finfo(np.float64).eps)
 _MAX_NEWTON_STEPS = 100
 
 
@@ -28,15 +26,15 @@ class Balls:
 
     def take(self, rows: np.ndarray) -> "Balls":
         """Keep the given rows."""
-        return replace(self, start=self.start[rows], room=self.room[rows])
+        return replace(self, start=take(self.start, rows), room=take(self.room, rows))
 
     def excess(self, y: Floats) -> Floats:
         """By how much each point breaks each inequality; negative inside the ball."""
-        return self.bend * np.vecdot(y, y)[:, None] + y @ self.rivals.T - self.room
+        return self.bend * dots(y, y)[:, None] + times(y, self.rivals.T) - self.room
 
     def noise(self, y: Floats) -> Floats:
         """The rounding error to expect in `excess`."""
-        terms = self.bend * np.vecdot(y, y)[:, None] + np.abs(y) @ np.abs(self.rivals.T)
+        terms = self.bend * dots(y, y)[:, None] + times(np.abs(y), np.abs(self.rivals.T))
         return 2 * EPS * (terms + np.abs(self.room))
 
     def lower_bounds(self) -> Floats:
@@ -47,7 +45,7 @@ class Balls:
         weighted = self.rivals * self.gains**2
         gain = (
             4 * self.bend**2 * (self.start**2 @ self.gains**2)[:, None]
-            + 4 * self.bend * self.start @ weighted.T
+            + times(self.start, 4 * self.bend * weighted.T)
             + np.vecdot(weighted, self.rivals)
         )
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -57,51 +55,75 @@ class Balls:
 
 @dataclass(frozen=True)
 class Projection:
-    """A step into a ball: the step, where it ends, and its Lagrange multiplier (inf if none)."""
+    """Steps into one ball a row, for the `rows` that have a short enough one."""
 
+    rows: np.ndarray
     step: Floats
-    end: Floats
     multiplier: Floats
 
 
-def project(balls: Balls, weights: Floats) -> Projection:
+def project(balls: Balls, weights: Floats, limit: Floats) -> Projection:
     """Step into the ball whose inequality is the mean of the rivals' under `weights`."""
-    rival, room = weights @ balls.rivals, np.vecdot(weights, balls.room)
-    rim = np.vecdot(rival, rival) + 4 * balls.bend * room
+    rival, room = times(weights, balls.rivals), dots(weights, balls.room)
     normal = 2 * balls.bend * balls.start + rival
-    multiplier = _multiplier(balls, rival, room, normal, rim)
-    t = np.where(np.isfinite(multiplier), multiplier, 0)[:, None]
-    pull = t * balls.gains**2
-    shrink = 1 / (1 + 2 * balls.bend * pull)
-    step = (-t * balls.gains) * normal * shrink
-    return Projection(step, (balls.start - pull * rival) * shrink, multiplier)
+    multiplier = _multiplier(balls, rival, room, normal, limit)
+    rows = np.flatnonzero(np.isfinite(multiplier))
+    t = multiplier[rows, None]
+    step = take(normal, rows) * -t
+    step *= balls.gains
+    step /= _damping(balls, t)
+    return Projection(rows, step, t[:, 0])
 
 
-def _multiplier(balls: Balls, rival: Floats, room: Floats, normal: Floats, rim: Floats) -> Floats:
-    """Solve |normal / (1 + 2 bend t gains²)|² = rim for t.
+def ends(balls: Balls, weights: Floats, multiplier: Floats) -> Floats:
+    """Where those steps end. Adding them to a distant start would lose digits."""
+    return _ends(balls, balls.start, times(weights, balls.rivals), multiplier[:, None])
+
+
+def _ends(balls: Balls, start: Floats, rival: Floats, t: Floats) -> Floats:
+    return (start - rival * t * balls.gains**2) / _damping(balls, t)
+
+
+def _damping(balls: Balls, t: Floats) -> Floats:
+    """1 + 2 bend t gains², as one matrix product."""
+    slopes = np.stack([np.ones_like(balls.gains), 2 * balls.bend * balls.gains**2])
+    return times(np.hstack([np.ones_like(t), t]), slopes)
+
+
+def _multiplier(balls: Balls, rival: Floats, room: Floats, normal: Floats, limit: Floats) -> Floats:
+    """Solve |normal / damping(t)|² = rim for t; inf if the step would reach `limit`.
 
     The reciprocal of that norm is concave in t and nearly straight, so Newton's method climbs to
     the root from t = 0 without passing it, as in a trust-region step.
     """
     bend, squares = balls.bend, balls.gains**2
+    sums = np.column_stack([np.ones_like(squares), squares])
+    rim = dots(rival, rival) + 4 * bend * room
     multiplier = np.where(rim > 0, 0.0, np.inf)
     rows = np.flatnonzero(rim > 0)
-    normal, rim, t = normal[rows] ** 2, rim[rows], multiplier[rows]
+    normal, rim, t = take(normal * normal, rows), rim[rows], multiplier[rows]
     for _ in range(_MAX_NEWTON_STEPS):
-        shrink = 1 / (1 + np.outer(t, 2 * bend * squares))
-        terms = normal * shrink * shrink
-        size = terms @ np.ones_like(squares)
+        shrink = _damping(balls, t[:, None])
+        np.reciprocal(shrink, out=shrink)
+        terms = normal * shrink
+        terms *= shrink
+        size, cost = times(terms, sums).T
         if bend > 0.05:
             excess = (size - rim) / (4 * bend)
         else:  # the difference above cancels when the ball is nearly flat
-            y = (balls.start[rows] - np.outer(t, squares) * rival[rows]) * shrink
-            excess = np.vecdot(y, bend * y + rival[rows]) - room[rows]
-        rate = (terms * shrink) @ squares * (rim + np.sqrt(rim * size))
+            part = take(rival, rows)
+            y = _ends(balls, take(balls.start, rows), part, t[:, None])
+            excess = dots(y, bend * y + part) - room[rows]
+        terms *= shrink
+        rate = terms @ squares * (rim + np.sqrt(rim * size))
         rise = np.divide(2 * excess * size, rate, out=np.zeros_like(t), where=excess > 0)
-        multiplier[rows] = t = t + rise
-        going = rise > 1e-8 * t  # the error left is of the order of this squared
-        if not going.any():
+        # The Lagrangian at t bounds the squared step from below, which ends hopeless rows early.
+        hopeless = np.sqrt(np.maximum(t * (t * cost + 2 * excess), 0)) >= limit[rows]
+        t = t + rise
+        multiplier[rows] = np.where(hopeless, np.inf, t)
+        going = np.flatnonzero((rise > 1e-8 * t) & ~hopeless)  # the error left is this squared
+        if not len(going):
             break
-        if not going.all():
-            rows, normal, rim, t = rows[going], normal[going], rim[going], t[going]
+        if len(going) < 0.75 * len(rows):
+            rows, normal, rim, t = rows[going], take(normal, going), rim[going], t[going]
     return multiplier

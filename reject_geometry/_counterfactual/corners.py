@@ -7,61 +7,57 @@ Newton's method finds them, for all rows at once.
 
 import numpy as np
 
-from reject_geometry._counterfactual.balls import Balls, Floats, Projection, project
+from reject_geometry._counterfactual.balls import Balls, ends, project
+from reject_geometry._counterfactual.columns import Floats, dots
 
 _MAX_ROUNDS = 100
 _RIDGE = 1e-13  # normals that agree this closely count as dependent
 
 
-def shortest_steps(balls: Balls, limit: Floats) -> tuple[Floats, Floats]:
-    """Return each row's step and its length: inf if no step is shorter than `limit`."""
-    weights = np.ones_like(balls.room)
-    several = len(balls.rivals) > 1
-    if several:  # most rows need only the farthest ball
-        weights *= balls.lower_bounds().argmax(axis=1)[:, None] == np.arange(len(balls.rivals))
-    found = project(balls, weights)
-    steps, lengths = found.step, _lengths(found, limit)
-    if several:
-        outside = (balls.excess(found.end) > 0) & (weights == 0)
-        rows = np.flatnonzero(outside.any(axis=1) & np.isfinite(lengths))
-        steps[rows], lengths[rows] = _into_corners(balls.take(rows), weights[rows], limit[rows])
-    return steps, lengths
+def shortest_steps(balls: Balls, limit: Floats) -> tuple[np.ndarray, Floats]:
+    """Return the rows that have a step shorter than about `limit`, and those steps."""
+    if len(balls.rivals) == 1:
+        found = project(balls, np.ones_like(balls.room), limit)
+        return found.rows, found.step
+    # Most rows need only the ball that is farthest away.
+    weights = 1.0 * (balls.lower_bounds().argmax(axis=1)[:, None] == np.arange(len(balls.rivals)))
+    found = project(balls, weights, limit)
+    balls, weights, limit = balls.take(found.rows), weights[found.rows], limit[found.rows]
+    outside = (balls.excess(ends(balls, weights, found.multiplier)) > 0) & (weights == 0)
+    rows = np.flatnonzero(outside.any(axis=1))
+    steps, kept = found.step, np.ones(len(weights), dtype=bool)
+    steps[rows], kept[rows] = _into_corners(balls.take(rows), weights[rows], limit[rows])
+    return found.rows[kept], steps[kept]
 
 
-def _lengths(found: Projection, limit: Floats) -> Floats:
-    lengths = np.sqrt(np.vecdot(found.step, found.step))
-    return np.where(np.isfinite(found.multiplier) & (lengths < limit), lengths, np.inf)
-
-
-def _into_corners(balls: Balls, weights: Floats, limit: Floats) -> tuple[Floats, Floats]:
-    """Improve the weights until the step into their ball ends in every ball."""
-    steps, lengths = np.zeros_like(balls.start), np.zeros(len(weights))
-    best = weights.copy()
+def _into_corners(balls: Balls, weights: Floats, limit: Floats) -> tuple[Floats, np.ndarray]:
+    """Improve the weights until the step into their ball ends in every ball, or is too long."""
+    steps, possible = np.zeros(balls.start.shape), np.ones(len(weights), dtype=bool)
+    best, bounds = weights.copy(), np.zeros(len(weights))
     rows = np.arange(len(weights))
     for _ in range(_MAX_ROUNDS):
         if not len(rows):
             break
-        found = project(balls.take(rows), weights[rows])
-        bounds = _lengths(found, limit[rows])
-        lengths[rows[np.isinf(bounds)]] = np.inf
-        overshot = bounds < lengths[rows] * (1 - 1e-9)
-        overshot &= np.abs(weights[rows] - best[rows]).max(axis=1) > 1e-15
-        retreat = rows[overshot & np.isfinite(bounds)]
+        found = project(balls.take(rows), weights[rows], limit[rows])
+        possible[np.delete(rows, found.rows)] = False
+        rows, lengths = rows[found.rows], np.sqrt(dots(found.step, found.step))
+        # Where the bound fell, Newton's step was too long: go back half the way.
+        fell = lengths < bounds[rows] * (1 - 1e-9)
+        fell &= np.abs(weights[rows] - best[rows]).max(axis=1) > 1e-15
+        retreat, rows, t = rows[fell], rows[~fell], found.multiplier[~fell]
         weights[retreat] = (weights[retreat] + best[retreat]) / 2
+        best[rows], bounds[rows] = weights[rows], lengths[~fell]
 
-        keep = ~overshot & np.isfinite(bounds)
-        rows, end, t = rows[keep], found.end[keep], found.multiplier[keep]
-        best[rows], lengths[rows] = weights[rows], bounds[keep]
         part = balls.take(rows)
+        end = ends(part, weights[rows], t)
         multipliers, move, settled = _newton_step(part, end, weights[rows] * t[:, None])
-        steps[rows] = found.step[keep] + move
+        steps[rows] = found.step[~fell] + move
         total = multipliers.sum(axis=1, keepdims=True)
         weights[rows] = np.divide(multipliers, total, out=best[rows], where=total > 0)
-        # All that the linearised inequalities miss is the balls' curvature along the move.
-        missed = balls.bend * (move**2 @ balls.gains**2)
-        settled &= missed <= part.noise(end).min(axis=1)
+        # All that the flattened balls miss is their curvature along the move.
+        settled &= balls.bend * (move**2 @ balls.gains**2) <= part.noise(end).min(axis=1)
         rows = np.concatenate([rows[~settled], retreat])
-    return steps, np.where(np.isfinite(lengths), np.linalg.norm(steps, axis=1), np.inf)
+    return steps, possible
 
 
 def _newton_step(balls: Balls, y: Floats, multipliers: Floats) -> tuple[Floats, Floats, np.ndarray]:
@@ -73,7 +69,7 @@ def _newton_step(balls: Balls, y: Floats, multipliers: Floats) -> tuple[Floats, 
     total = multipliers.sum(axis=1, keepdims=True)
     give = 1 / np.sqrt(1 + 2 * balls.bend * total * balls.gains**2)
     excess, noise = balls.excess(y), balls.noise(y)
-    move, active = np.zeros_like(y), multipliers > 0
+    move, active = np.zeros(y.shape), multipliers > 0
     solved = np.zeros(len(y), dtype=bool)
     rows = np.arange(len(y))
     for _ in range(10 * len(balls.rivals) + 20):

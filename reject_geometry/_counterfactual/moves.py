@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reject_geometry._counterfactual.balls import EPS, Floats
+from reject_geometry._counterfactual.columns import EPS, Floats
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Moves:
     the features by `z * changes[i]`.
     """
 
+    free: np.ndarray  # the features that may change and that Ω does not ignore
     reach: Floats  # (features, directions): a point's coordinates along the directions
     rest: Floats  # (features, others): its coordinates across them, set by the frozen features
     gains: Floats
@@ -35,9 +36,9 @@ def available_moves(omega: Floats, free: np.ndarray, *, after_omega: bool) -> Mo
     changes = np.zeros((rank, len(free)))
     changes[:, movers] = directions.T
     if after_omega or rank == 0:
-        return Moves(reach, rest, np.ones(rank), changes / values[:, None], 1.0)
+        return Moves(movers, reach, rest, np.ones(rank), changes / values[:, None], 1.0)
     top = values.max()
-    return Moves(reach, rest, values / top, changes / top, 1 / top)
+    return Moves(movers, reach, rest, values / top, changes / top, 1 / top)
 
 
 def _graded_svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:

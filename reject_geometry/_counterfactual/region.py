@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from reject_geometry._counterfactual.balls import EPS, Balls, Floats
+from reject_geometry._counterfactual.balls import Balls
+from reject_geometry._counterfactual.columns import EPS, Floats, dots, take, times
 from reject_geometry._counterfactual.corners import shortest_steps
 from reject_geometry._counterfactual.moves import Moves
 from reject_geometry._search import Search
@@ -14,7 +15,7 @@ _MAX_REPAIRS = 12
 class Region:
     """Where prototype `index` beats every prototype of another class by a RelSim of `theta`."""
 
-    def __init__(self, search: Search, index: int, theta: float) -> None:
+    def __init__(self, search: Search, index: int, theta: float, free: np.ndarray) -> None:
         self.omega, self.prototype = search.omega, search.prototypes[index]
         self.axes = search.prototypes[search.codes != search.codes[index]] - self.prototype
         self.rivals = self.axes @ self.omega.T
@@ -29,13 +30,15 @@ class Region:
         off_center = np.abs(self.prototype - search.center) @ self._columns
         self._off_center = np.minimum(off_center, _LOST * self._spans)
         self._slopes = self.separations * np.sqrt(1 + 2 * self._odds)
+        self._typical = self._margins(8 * self._spans, 4 * self.separations)
+        self._typical += self._grid(self.prototype[None], free)[0]
 
     def holds(self, points: Floats) -> np.ndarray:
         """Whether each point is accepted in whatever order a matrix product sums its terms."""
         offsets = points - self.prototype
-        images = offsets @ self.omega.T
-        squares = np.vecdot(images, images)[:, None]
-        excess = self.bend(1) * squares + images @ self.rivals.T - self.room
+        images = times(offsets, self.omega.T)
+        squares = dots(images, images)[:, None]
+        excess = self.bend(1) * squares + times(images, self.rivals.T) - self.room
         spans = (np.abs(offsets) @ self._columns)[:, None]
         return (excess + self._margins(spans, np.sqrt(squares)) <= 0).all(axis=1) | (
             spans[:, 0] == 0
@@ -51,51 +54,53 @@ class Region:
         if boost:
             spans = (np.abs(offsets) @ self._columns)[:, None]
             lengths = np.linalg.norm(offsets @ self.omega.T, axis=1, keepdims=True)
-            margins = boost * (self._margins(spans, lengths) + self._grid(X, moves))
+            margins = boost * (self._margins(spans, lengths) + self._grid(X, moves.free))
         else:
-            margins = self._margins(8 * self._spans, 4 * self.separations)
-            margins = margins + self._grid(self.prototype[None], moves)
-        bend, fixed = self.bend(1.5), offsets @ moves.rest
-        taken = bend * np.vecdot(fixed, fixed)[:, None] + fixed @ (self.axes @ moves.rest).T
+            margins = self._typical
+        bend, fixed = self.bend(1.5), times(offsets, moves.rest)
+        taken = bend * dots(fixed, fixed)[:, None] + times(fixed, (self.axes @ moves.rest).T)
         room = self.room - margins - taken
-        return Balls(offsets @ moves.reach, moves.gains, bend, self.axes @ moves.reach, room)
+        return Balls(times(offsets, moves.reach), moves.gains, bend, self.axes @ moves.reach, room)
 
-    def nearest(self, X: Floats, moves: Moves, limit: Floats) -> tuple[Floats, np.ndarray]:
-        """Each row's nearest point that `holds`, and whether there is one nearer than `limit`."""
-        points, found = self._step(X, moves, limit / moves.unit, 0)
-        rows = np.flatnonzero(found & ~self.holds(points))
-        points[rows], found[rows] = self.repair(points[rows], moves)
+    def nearest(self, X: Floats, moves: Moves, limit: Floats) -> tuple[np.ndarray, Floats]:
+        """The rows that have a point that `holds` within about `limit`, and the nearest such."""
+        if (self._typical >= self.room).any():
+            rows, points = np.arange(len(X)), X.copy()
+        else:
+            rows, points = self._step(X, moves, limit / moves.unit, 0)
+        held = self.holds(points)
+        if held.all():
+            return rows, points
+        points[~held], held[~held] = self.repair(points[~held], moves)
         # A region thinner than the margins may still hold the prototype itself.
-        rows = np.flatnonzero(~found)
-        points[rows] = np.where(moves.changes.any(axis=0), self.prototype, X[rows])
-        found[rows] = self.holds(points[rows])
-        return points, found
+        points[~held] = np.where(moves.free, self.prototype, points[~held])
+        held[~held] = self.holds(points[~held])
+        return rows[held], points[held]
 
     def repair(self, points: Floats, moves: Moves) -> tuple[Floats, np.ndarray]:
-        """Step in again from points that rounding left outside, with growing margins."""
-        points, found = points.copy(), np.zeros(len(points), dtype=bool)
-        rows, boost = np.arange(len(points)), 1.5
-        for _ in range(_MAX_REPAIRS):
+        """Step in from points just outside, with growing margins; say which of them now hold."""
+        points, held = points.copy(), np.zeros(len(points), dtype=bool)
+        rows, unlimited = np.arange(len(points)), np.full(len(points), np.inf)
+        for attempt in range(_MAX_REPAIRS):
             if not len(rows):
                 break
-            unlimited = np.full(len(rows), np.inf)
-            points[rows], moved = self._step(points[rows], moves, unlimited, boost)
-            if not moved.all():
-                # The margins of a point still far away may swallow the region: go nearer first.
-                far = rows[~moved]
-                points[far], moved[~moved] = self._step(points[far], moves, unlimited[~moved], 0)
-            found[rows] = self.holds(points[rows])
-            rows, boost = rows[moved & ~found[rows]], 2 * boost
-        return points, found
+            moved, offers = self._step(points[rows], moves, unlimited, 1.5 * 2**attempt)
+            rows, far = rows[moved], np.delete(rows, moved)
+            points[rows] = offers
+            if len(far):  # the margins of a distant point can swallow the region: go nearer first
+                moved, offers = self._step(points[far], moves, unlimited, 0)
+                points[far[moved]], rows = offers, np.concatenate([rows, far[moved]])
+            held[rows] = self.holds(points[rows])
+            rows = rows[~held[rows]]
+        return points, held
 
     def _step(
         self, X: Floats, moves: Moves, limit: Floats, boost: float
-    ) -> tuple[Floats, np.ndarray]:
-        steps, lengths = shortest_steps(self.balls(X, moves, boost), limit)
-        found = np.isfinite(lengths)
-        steps[~found] = 0
-        # Subtracting +0.0 keeps even the sign of a frozen -0.0, which adding it would not.
-        return X - (0.0 - steps @ moves.changes), found
+    ) -> tuple[np.ndarray, Floats]:
+        rows, steps = shortest_steps(self.balls(X, moves, boost), limit)
+        points = take(X, rows)
+        np.add(points, times(steps, moves.changes), out=points, where=moves.free)
+        return rows, points
 
     def _margins(self, spans: Floats, lengths: Floats) -> Floats:
         """Bound what two roundings of the point's and the rivals' images add to each excess."""
@@ -103,7 +108,7 @@ class Region:
         rival = (self._spans + self._off_center) * (lengths + self.separations)
         return (len(self.prototype) + 2) * EPS * (point + rival)
 
-    def _grid(self, points: Floats, moves: Moves) -> Floats:
+    def _grid(self, points: Floats, free: np.ndarray) -> Floats:
         """What storing each point in floating point typically adds to each excess."""
-        columns = self._columns * moves.changes.any(axis=0)
+        columns = self._columns * free
         return EPS / 2 * np.linalg.norm(points * columns, axis=1, keepdims=True) * self._slopes

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from reject_geometry._counterfactual.balls import Balls, Floats
+from reject_geometry._counterfactual.balls import Balls
+from reject_geometry._counterfactual.columns import Floats
 from reject_geometry._counterfactual.moves import Moves, available_moves
 from reject_geometry._counterfactual.region import Region
 
 _NEGLIGIBLE = 1e-7  # share of the distance that may be given up to leave features unchanged
+_MAX_ITERATIONS = 200
 
 
 def conic_solver() -> Any:
@@ -23,13 +25,14 @@ def conic_solver() -> Any:
     return clarabel
 
 
-def sparsest(region: Region, X: Floats, moves: Moves, limit: Floats) -> tuple[Floats, np.ndarray]:
+def sparsest(region: Region, X: Floats, moves: Moves, limit: Floats) -> tuple[np.ndarray, Floats]:
     """Like `Region.nearest`, in the L1 distance."""
-    points, found = region.nearest(X, moves, limit)
+    found, points = region.nearest(X, moves, limit)
+    X, limit = X[found], limit[found]
     changes = np.abs(points - X)
     # The region lies behind the plane through the Euclidean answer, which bounds the L1 distance.
     hopeful = np.vecdot(changes, changes) / np.maximum(changes.max(axis=1), 1e-300) < limit
-    rows = np.flatnonzero(found & hopeful & (np.count_nonzero(changes, axis=1) > 1))
+    rows = np.flatnonzero(hopeful & (np.count_nonzero(changes, axis=1) > 1))
     rough, balls = points[rows], region.balls(points[rows], moves)
     for i, row in enumerate(rows):
         rough[i] += _solve(balls.take(np.array([i])), moves, points[row] - X[row])
@@ -44,7 +47,7 @@ def sparsest(region: Region, X: Floats, moves: Moves, limit: Floats) -> tuple[Fl
         few = available_moves(region.omega, support, after_omega=False)
         tidy[members], fixed[members] = region.repair(tidy[members], few)
     _keep_better(X, points, rows, tidy, fixed, _NEGLIGIBLE)
-    return points, found
+    return found, points
 
 
 def _keep_better(
@@ -61,7 +64,7 @@ def _solve(balls: Balls, moves: Moves, change: Floats) -> Floats:
     The unknowns are e, bounds on |change + e|, the move η after Ω and a bound τ on its quadratic
     term. Each is scaled to its likely size, so that the solver's tolerances are relative ones.
     """
-    free, unit = moves.changes.any(axis=0), np.abs(change).sum()
+    free, unit = moves.free, np.abs(change).sum()
     normals = 2 * balls.bend * balls.start + balls.rivals
     slack = np.maximum(-balls.excess(balls.start)[0], 0)
     reach = balls.gains * (unit / moves.unit)
@@ -99,7 +102,7 @@ def _minimize(costs: Floats, matrix: Floats, limits: Floats, zeros: int, positiv
 
     clarabel = conic_solver()
     settings = clarabel.DefaultSettings()
-    settings.verbose = False
+    settings.verbose, settings.max_iter = False, _MAX_ITERATIONS
     settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = 1e-10
     cones = [
         clarabel.ZeroConeT(zeros),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reject_geometry._counterfactual.balls import Floats
+from reject_geometry._counterfactual.columns import Floats, dots, take, times
 from reject_geometry._counterfactual.moves import available_moves
 from reject_geometry._counterfactual.region import Region
 from reject_geometry._counterfactual.sparse import conic_solver, sparsest
@@ -19,7 +19,9 @@ class Union:
         if metric == "l1":
             conic_solver()  # fail the same way whether or not a row needs it
         self.search, self.theta, self.metric = search, theta, metric
-        self.regions = [Region(search, index, theta) for index in range(len(search.prototypes))]
+        self.regions = [
+            Region(search, index, theta, free) for index in range(len(search.prototypes))
+        ]
         self.moves = available_moves(search.omega, free, after_omega=metric == "model")
 
     def accepted(self, X: Floats) -> tuple[np.ndarray, np.ndarray]:
@@ -29,13 +31,14 @@ class Union:
         for index, region in enumerate(self.regions):
             rows = np.flatnonzero(accepted & (winner == index))
             # A matrix product may round a row differently when it stands alone.
-            for row in rows[~region.holds(X[rows])]:
+            for row in rows[~region.holds(np.asfortranarray(X[rows]))]:
                 accepted[row] = self._classify(X[[row]])[1][0] >= self.theta
         return self.search.codes[winner], accepted
 
     def nearest(self, X: Floats, wanted: np.ndarray) -> tuple[Floats, Floats, np.ndarray]:
         """Each row's point, distance and class; the row itself, inf and −1 if there is none."""
-        points, best, reached = X.copy(), np.full(len(X), np.inf), np.full(len(X), -1)
+        X = np.asfortranarray(X)
+        points, best, reached = np.array(X, order="C"), np.full(len(X), np.inf), np.full(len(X), -1)
         bounds = np.array([self._lower_bounds(region, X) for region in self.regions])
         codes = self.search.codes
         untried = (wanted < 0) | (wanted == codes[:, None])
@@ -46,10 +49,10 @@ class Union:
                 rows = np.flatnonzero(turn[index] & untried[index] & (bounds[index] <= best))
                 if not len(rows):
                     continue
-                starts = X[rows]
-                offers, found = solve(region, starts, self.moves, best[rows])
-                distance = self._distance(offers - starts)
-                better = found & (distance < best[rows])
+                found, offers = solve(region, take(X, rows), self.moves, best[rows])
+                rows = rows[found]
+                distance = self._distance(offers - take(X, rows))
+                better = distance < best[rows]
                 rows = rows[better]
                 points[rows], best[rows] = offers[better], distance[better]
                 reached[rows] = codes[index]
@@ -62,9 +65,9 @@ class Union:
         if self.metric == "l1":
             return np.abs(changes).sum(axis=1)
         if self.metric == "model":
-            return np.sqrt(self.search.squares(changes))
-        changes = changes / self.moves.unit
-        return np.sqrt(np.vecdot(changes, changes)) * self.moves.unit
+            changes = times(changes, self.search.omega.T)
+        changes /= self.moves.unit
+        return np.sqrt(dots(changes, changes)) * self.moves.unit
 
     def _classify(self, X: Floats) -> tuple[np.ndarray, Floats]:
         winner, relsim = np.empty(len(X), np.intp), np.empty(len(X))
