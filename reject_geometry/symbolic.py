@@ -33,8 +33,8 @@ D = sp.Symbol("D", positive=True)  # ‖w⁻ − w⁺‖
 s = sp.Symbol("s", real=True)
 h = sp.Symbol("h", nonnegative=True)
 phi = sp.Symbol("phi", real=True)  # the angle between x − w⁺ and w⁻ − w⁺
-w_plus = sp.MatrixSymbol("w^+", sp.Symbol("n", integer=True, positive=True), 1)
-w_minus = sp.MatrixSymbol("w^-", *w_plus.shape)
+w_plus = sp.MatrixSymbol("w_plus", sp.Symbol("n", integer=True, positive=True), 1)
+w_minus = sp.MatrixSymbol("w_minus", *w_plus.shape)
 
 
 def relsim() -> sp.Expr:

@@ -14,7 +14,7 @@ from reject_geometry._counterfactual.union import METRICS, Union
 if TYPE_CHECKING:
     from reject_geometry._model import PrototypeModel
 
-_BLOCK_VALUES = 2**17  # rows times features: many rows a numpy call, yet in cache
+_BLOCK_VALUES = 2**18  # rows times features: few numpy calls, bounded memory
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ import numpy as np
 from reject_geometry._counterfactual.columns import EPS, Floats, dots, take, times
 
 _MAX_NEWTON_STEPS = 100
+_FLAT = 0.05  # below this bend, a radius cancels against the distance to its centre
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def _multiplier(balls: Balls, rival: Floats, room: Floats, normal: Floats, limit
         terms = normal * shrink
         terms *= shrink
         size, cost = times(terms, sums).T
-        if bend > 0.05:
+        if bend > _FLAT:
             excess = (size - rim) / (4 * bend)
         else:  # the difference above cancels when the ball is nearly flat
             part = take(rival, rows)

@@ -10,6 +10,8 @@ from reject_geometry._search import Search, relative_similarity
 
 METRICS = ("model", "euclidean", "l1")
 _FARTHEST = 1e40  # in units of the prototypes' spread; the solver's products then stay finite
+# A matrix product rounds a row differently according to the batch's size and its place in it.
+_PROBES = (1, 2, 3, 4, 7, 31, 511)
 
 
 class Union:
@@ -25,14 +27,14 @@ class Union:
         self.moves = available_moves(search.omega, free, after_omega=metric == "model")
 
     def accepted(self, X: Floats) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's class, and whether it is accepted both in this batch and on its own."""
+        """Each row's class, and whether it is accepted here, alone and in other batches."""
         winner, relsim = self._classify(X)
         accepted = relsim >= self.theta
         for index, region in enumerate(self.regions):
             rows = np.flatnonzero(accepted & (winner == index))
-            # A matrix product may round a row differently when it stands alone.
             for row in rows[~region.holds(np.asfortranarray(X[rows]))]:
-                accepted[row] = self._classify(X[[row]])[1][0] >= self.theta
+                batches = (X[[row] * size] for size in _PROBES)
+                accepted[row] = all(self._classify(b)[1].min() >= self.theta for b in batches)
         return self.search.codes[winner], accepted
 
     def nearest(self, X: Floats, wanted: np.ndarray) -> tuple[Floats, Floats, np.ndarray]:

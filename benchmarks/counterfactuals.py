@@ -1,0 +1,82 @@
+"""Euclidean counterfactuals of a batch, against one parametrised cvxpy program a row.
+
+Run with `python benchmarks/counterfactuals.py`; needs cvxpy. One thread.
+"""
+
+import os
+
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import time
+
+import cvxpy as cp
+import numpy as np
+from sklearn.datasets import load_breast_cancer
+
+import reject_geometry as rg
+
+THETA, ROWS, PEER_ROWS, REPEATS = 0.85, 10_000, 60, 5
+
+
+def rejected_rows(model, X, rng):
+    """Jittered copies of the rows of X, all rejected, so that each needs solving."""
+    rows = X[rng.integers(len(X), size=40 * ROWS)]
+    rows += 0.5 * rng.normal(size=rows.shape)
+    return rows[model.relsim(rows) < THETA][:ROWS]
+
+
+def cvxpy_solver(model):
+    """Compile one program, with the row and the ball's centre as parameters."""
+    images = model.project(model.prototypes)
+    balls = [rg.accept_ball(*pair, THETA) for pair in (images, images[::-1])]
+    point = cp.Variable(model.n_features)
+    row, center = cp.Parameter(model.n_features), cp.Parameter(len(model.omega))
+    inside = cp.norm(model.omega @ point - center) <= balls[0].radius
+    problem = cp.Problem(cp.Minimize(cp.norm(point - row)), [inside])
+
+    def distance(x, prototype):
+        row.value, center.value = x, balls[prototype].center
+        return problem.solve(solver=cp.CLARABEL)
+
+    return distance
+
+
+def seconds(function):
+    start = time.process_time()
+    function()
+    return time.process_time() - start
+
+
+def compare(name, model, X):
+    """The peer is timed on one program a row: it is told which prototype is best."""
+    distance = cvxpy_solver(model)
+    result = model.counterfactual(X, THETA, "euclidean")
+    tasks = list(zip(X[:PEER_ROWS], result.prediction, strict=False))
+    optimum = np.array([min(distance(x, 0), distance(x, 1)) for x, _ in tasks])
+    ours, peer = np.inf, np.inf
+    for _ in range(REPEATS):
+        ours = min(ours, seconds(lambda: model.counterfactual(X, THETA, "euclidean")) / len(X))
+        peer = min(peer, seconds(lambda: [distance(*task) for task in tasks]) / len(tasks))
+    error = np.abs(result.distance[:PEER_ROWS] / optimum - 1).max()
+    print(
+        f"| {name} | {len(X):,} | {ours * 1e6:.1f} µs | {peer * 1e3:.2f} ms "
+        f"| {peer / ours:,.0f} | {error:.0e} |"
+    )
+
+
+def main():
+    rng = np.random.default_rng(0)
+    X, y = load_breast_cancer(return_X_y=True)
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    trained = rg.GMLVQ(random_state=0).fit(X, y).model_
+    random = rg.PrototypeModel(trained.prototypes, [0, 1], rng.normal(size=(30, 30)))
+    print(
+        "| Two prototypes, 30 features | Rows | A row | cvxpy | Times faster | Distances differ |"
+    )
+    print("|---|---|---|---|---|---|")
+    for name, model in (("GMLVQ on the breast cancer data", trained), ("Gaussian Ω", random)):
+        compare(name, model, rejected_rows(model, X, rng))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""Answers found from definitions alone. Nothing here may use the formulas that it checks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.spatial import ConvexHull
+
+
+def relsim(points: np.ndarray, w_plus: np.ndarray, w_minus: np.ndarray) -> np.ndarray:
+    """RelSim by its definition; negative on the side of `w_minus`."""
+    near, far = (np.sum((points - w) ** 2, axis=-1) for w in (w_plus, w_minus))
+    return (far - near) / (far + near)
+
+
+def to_surface(rays: np.ndarray, axis: np.ndarray, theta: float) -> np.ndarray:
+    """The last accepted point on each ray from w⁺ = 0, with w⁻ = `axis`, by bisection."""
+    rays = rays * (np.linalg.norm(axis) / np.linalg.norm(rays, axis=-1, keepdims=True))
+    low, width = np.full((*rays.shape[:-1], 1), 2.0**-32), 2.0**32
+    while width > 1:
+        accepted = relsim(low * width * rays, np.zeros_like(axis), axis) >= theta
+        low[accepted] *= width
+        width = np.sqrt(width)
+    return low * rays
+
+
+def extreme_distance(axis: np.ndarray, theta: float, sign: int, rng: np.random.Generator) -> float:
+    """Theorem 1's optimum by SLSQP: the least (sign 1) or greatest (−1) distance from w⁻.
+
+    It is in units of ‖axis‖. The search starts off the axis, in all dimensions.
+    """
+    axis = axis / np.linalg.norm(axis)
+    size = np.linalg.norm(to_surface(sign * axis, axis, theta))
+
+    def distance(z: np.ndarray) -> tuple[float, np.ndarray]:
+        length = float(np.linalg.norm(z * size - axis))
+        return sign * length / size, sign * (z * size - axis) / length
+
+    def margin(z: np.ndarray) -> float:  # RelSim >= θ, times its denominator
+        near, far = np.sum((z * size) ** 2), np.sum((z * size - axis) ** 2)
+        return (far - near - theta * (far + near)) / size
+
+    def slope(z: np.ndarray) -> np.ndarray:
+        return -2 * axis - 2 * theta * (2 * z * size - axis)
+
+    found = []
+    for _ in range(5):  # a local search can stall, and then starts again
+        start = to_surface(rng.normal(size=len(axis)), axis, theta) / size
+        result = minimize(
+            distance,
+            start if len(axis) > 1 else start / 4,
+            jac=True,
+            method="SLSQP",
+            constraints={"type": "ineq", "fun": margin, "jac": slope},
+            options={"ftol": 1e-13, "maxiter": 200},
+        )
+        # Put the answer exactly on the surface, so that it cannot gain from the tolerance.
+        found.append(sign * np.linalg.norm(to_surface(result.x, axis, theta) - axis))
+        if result.success:
+            break
+    return sign * min(found)
+
+
+@dataclass(frozen=True)
+class Between:
+    """The set Btw of axioms (i) to (v), in a plane through w⁺ = (0, 0) and w⁻ = (1, 0).
+
+    RelSim does not change under turns about the prototypes' line, or under scaling, so this
+    plane stands for every other.
+    """
+
+    hull: ConvexHull
+
+    @classmethod
+    def from_axioms(cls, theta: float) -> "Between":
+        """Sample both accepted sets, then take the convex hulls that the axioms describe."""
+        prototypes = np.array([[0.0, 0.0], [1.0, 0.0]])
+        half = _accepted_outline(theta)
+        accepted = np.concatenate([half, half * [1, -1]])
+        outer = ConvexHull(np.concatenate([accepted, [1, 0] - accepted]))  # (ii)
+        along, across, offset = outer.equations.T
+        heights = -(offset + along / 2)[across != 0] / across[across != 0]
+        cut = [[0.5, heights[heights > 0].min()], [0.5, heights[heights < 0].max()]]  # (iv)
+        return cls(ConvexHull(np.concatenate([prototypes, cut])))  # (i), (iii) and (v)
+
+    def gauge(self, points: np.ndarray, w_plus: np.ndarray, w_minus: np.ndarray) -> np.ndarray:
+        """0 midway between the prototypes, below 1 inside the set and above 1 outside."""
+        offsets, axes = points - w_plus, w_minus - w_plus
+        along = np.vecdot(offsets, axes) / np.vecdot(axes, axes)
+        across = np.linalg.norm(offsets - along[:, None] * axes, axis=1)
+        plane = np.column_stack([along - 0.5, across / np.linalg.norm(axes, axis=-1)])
+        normals, offset = self.hull.equations[:, :2], self.hull.equations[:, 2]
+        return (plane @ normals.T / -(offset + normals[:, 0] / 2)).max(axis=1)
+
+
+def _accepted_outline(theta: float) -> np.ndarray:
+    """Accepted points of w⁺ above the axis, ever denser where they are farthest from it."""
+    outline, middle, width = [], np.pi / 2, np.pi / 2
+    for _ in range(5):
+        angles = middle + np.linspace(-width, width, 65)
+        rays = np.column_stack([np.cos(angles), np.sin(angles)])
+        outline.append(to_surface(rays, np.array([1.0, 0.0]), theta))
+        middle, width = angles[outline[-1][:, 1].argmax()], width / 32
+    return np.concatenate(outline)
