@@ -1,0 +1,45 @@
+"""Exact binomial probabilities and limits, without the slow import of scipy.stats."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import betainc, betainccinv, betaincinv, gammaln, xlog1py, xlogy
+
+from ._rows import Floats, Ints
+from ._search import first_true
+
+
+def cdf(k: ArrayLike, n: ArrayLike, p: float) -> Floats:
+    """P(at most k successes in n trials)."""
+    k, n = np.asarray(k), np.asarray(n)
+    inside = betainc(np.maximum(n - k, 1), np.maximum(k + 1, 1), 1 - p)
+    return np.where(k < 0, 0.0, np.where(k >= n, 1.0, inside))
+
+
+def pmf(k: Ints, n: ArrayLike, p: float) -> Floats:
+    rest = np.asarray(n) - k
+    log_ways = gammaln(k + rest + 1) - gammaln(k + 1) - gammaln(rest + 1)
+    return np.exp(log_ways + xlogy(k, p) + xlog1py(rest, -p))
+
+
+def likely_range(n: int, p: float, log_tail: float = 30.0) -> tuple[int, int]:
+    """Counts outside which each tail holds under exp(-log_tail), by Bernstein's inequality."""
+    reach = log_tail / 3 + math.sqrt(log_tail**2 / 9 + 2 * log_tail * n * p * (1 - p))
+    return max(0, math.floor(n * p - reach)), min(n, math.ceil(n * p + reach))
+
+
+def critical_count(n: int, p: float, level: float) -> int:
+    """The largest k with P(at most k) <= level; -1 if there is none."""
+    return first_true(lambda k: bool(cdf(k, n, p) > level), 0, n) - 1
+
+
+def upper_limit(k: ArrayLike, n: ArrayLike, level: ArrayLike) -> Floats:
+    """Clopper and Pearson's upper limit for p, too low with probability at most ``level``."""
+    k, n = np.asarray(k), np.asarray(n)
+    return np.where(k >= n, 1.0, betainccinv(k + 1, np.maximum(n - k, 1), level))
+
+
+def lower_limit(k: ArrayLike, n: ArrayLike, level: ArrayLike) -> Floats:
+    k, n = np.asarray(k), np.asarray(n)
+    return np.where(k <= 0, 0.0, betaincinv(np.maximum(k, 1), n - k + 1, level))

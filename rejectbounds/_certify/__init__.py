@@ -1,0 +1,1 @@
+"""Certificates from held-out rows. The proofs are in docs/guarantees.md."""
