@@ -1,0 +1,72 @@
+"""Plots of the trade-off between errors and rejects, and of the split."""
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from .._certify.certificate import Certificate, percent
+from .._curves import ErrorRejectCurve, RiskCoverageCurve
+from .._vc.split_law import SplitLaw
+from ._style import SERIES_COLORS, axes_or_new
+
+MAX_POINTS = 2000  # more cannot be seen, and would swell a vector file
+
+
+def risk_coverage(
+    curve: RiskCoverageCurve, certificate: Certificate | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """The risk–coverage curve in its band, with a certificate's rejector and cap if given."""
+    ax, shown = axes_or_new(ax), _thinned(len(curve.risk))
+    coverage, marker = curve.coverage[shown], _marker(len(curve.risk))
+    band = f"{percent(curve.confidence)} band, all thresholds at once"
+    lower, upper = curve.lower[shown], curve.upper[shown]
+    ax.fill_between(coverage, lower, upper, color=SERIES_COLORS[4], alpha=0.25, lw=0, label=band)
+    if marker:
+        ax.vlines(coverage, lower, upper, color=SERIES_COLORS[4], alpha=0.5)
+    observed = f"observed (AURC {curve.aurc:.3g})"
+    ax.plot(coverage, curve.risk[shown], color=SERIES_COLORS[0], marker=marker, label=observed)
+    top = 1.5 * max(curve.upper[-1], curve.risk[curve.coverage >= 0.05].max())
+    if certificate is not None and isinstance(certificate.max_error, float):
+        ax.axhline(certificate.max_error, color=SERIES_COLORS[1], ls="--", label="cap")
+        top = max(top, 1.5 * certificate.max_error)
+    if certificate is not None and certificate.n_accepted:
+        point = certificate.coverage, certificate.n_errors / certificate.n_accepted
+        ax.plot(*point, "o", color=SERIES_COLORS[1], ms=8, label="certified rejector")
+    ax.set(xlim=(0, 1.02), ylim=(0, min(top, 1.02)))
+    ax.legend(loc="upper center")
+    return _in_percent(ax, "Coverage (rows accepted)", "Errors among accepted rows")
+
+
+def error_reject(curve: ErrorRejectCurve, *, ax: Axes | None = None) -> Axes:
+    """Chow's error–reject curve."""
+    ax, shown = axes_or_new(ax), _thinned(len(curve.error_rate))
+    marker = _marker(len(curve.error_rate))
+    ax.plot(curve.reject_rate[shown], curve.error_rate[shown], SERIES_COLORS[0], marker=marker)
+    return _in_percent(ax, "Rows rejected", "Accepted errors, of all rows")
+
+
+def split_law(law: SplitLaw, *, ax: Axes | None = None) -> Axes:
+    """The odds of κ₀ with the fits of equation 21 and of a straight line."""
+    ax = axes_or_new(ax)
+    ax.plot(law.ratios, law.odds, "o", ms=4, color=SERIES_COLORS[0], label="exact")
+    curve, line = f"equation 21 (off by {law.curve_error:.2g})", f"line ({law.line_error:.2g})"
+    ax.plot(law.ratios, law.curve, color=SERIES_COLORS[1], label=curve)
+    ax.plot(law.ratios, law.line, "--", color=SERIES_COLORS[2], label=line)
+    ax.set(xlabel=r"$\sqrt{d_p / d_r}$", ylabel=r"$\kappa_0 / (1 - \kappa_0)$")
+    ax.legend()
+    return ax
+
+
+def _thinned(n_points: int) -> slice:
+    stride = -(-n_points // MAX_POINTS)
+    return slice((n_points - 1) % stride, None, stride)
+
+
+def _marker(n_points: int) -> str:
+    return "." if n_points <= 30 else ""
+
+
+def _in_percent(ax: Axes, xlabel: str, ylabel: str) -> Axes:
+    ax.set(xlabel=xlabel, ylabel=ylabel)
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    return ax
