@@ -1,0 +1,76 @@
+"""Theorem 1 and Lemma 1 of Brinkrolf et al.: the accepted ball and the borderline cone."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reject_geometry._checks import check_theta, check_width, finite_array, read_only
+
+
+@dataclass(frozen=True, eq=False)
+class Ball:
+    """The closed ball of the points within ``radius`` of ``center``."""
+
+    center: np.ndarray
+    radius: float
+
+
+def cone_sine(theta: float) -> float:
+    """√(1 − θ²), the sine of the cone's half angle, with no cancellation near θ = 1."""
+    return math.sqrt((1 - theta) * (1 + theta))
+
+
+def pole_offsets(theta: float) -> tuple[float, float]:
+    """(λ₋, λ₊): the accepted ball of w⁺ has its poles at w⁺ + λ(w⁻ − w⁺).
+
+    RelSim is taken on squared distances, and ``theta`` lies strictly between 0 and 1.
+
+    >>> [round(offset, 6) for offset in pole_offsets(0.5)]
+    [-1.366025, 0.366025]
+    """
+    theta = check_theta(theta)
+    below, above = math.sqrt(1 - theta), math.sqrt(1 + theta)
+    # Equal to (θ − 1 ∓ √(1 − θ²)) / 2θ, whose second case cancels for small θ.
+    far, near = -below * (above + below) / (2 * theta), below / (above + below)
+    if math.isinf(far):
+        raise ValueError(f"theta must be large enough for 1 / theta to be finite, got {theta!r}")
+    return far, near
+
+
+def accept_ball(w_plus: ArrayLike, w_minus: ArrayLike, theta: float) -> Ball:
+    """The points that are accepted for ``w_plus`` when its only rival is ``w_minus``.
+
+    Distances are Euclidean: for a model with a map Ω, pass ``model.project(model.prototypes)``.
+
+    >>> ball = accept_ball([0, 0], [3, 0], theta=0.6)
+    >>> ball.center.round(6), round(ball.radius, 6)
+    (array([-1.,  0.]), 2.0)
+    """
+    theta = check_theta(theta)
+    w_plus = finite_array(w_plus, "w_plus", 1)
+    w_minus = check_width(finite_array(w_minus, "w_minus", 1), "w_minus", len(w_plus))
+    if np.array_equal(w_plus, w_minus):
+        raise ValueError(f"w_plus and w_minus must differ, got {w_plus} for both")
+    with np.errstate(over="ignore", invalid="ignore"):
+        axis = w_minus - w_plus
+        center = w_plus - axis * ((1 - theta) / (2 * theta))
+    radius = math.hypot(*axis) * (cone_sine(theta) / (2 * theta))
+    if not (math.isfinite(radius) and np.isfinite(center).all()):
+        raise ValueError(
+            f"the ball must fit in floating point, got w_plus={w_plus}, w_minus={w_minus} "
+            f"and theta={theta!r}"
+        )
+    return Ball(read_only(center), radius)
+
+
+def in_cone(offsets: np.ndarray, blends: np.ndarray, theta: float) -> np.ndarray:
+    """Whether each offset x − w⁺ is nearer to its blend than √(1 − θ²) times its length.
+
+    With the blend the nearest point of the segment from w⁺ to w⁻, also as an offset from w⁺,
+    this is the corrected Lemma 1. Comparing two small terms keeps it accurate at both ends of θ.
+    """
+    across = offsets - blends
+    gain = np.vecdot(blends, offsets + across)
+    return cone_sine(theta) ** 2 * gain > theta**2 * np.vecdot(across, across)

@@ -1,0 +1,102 @@
+"""Sorts rows into accepted, borderline and outlier."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reject_geometry._balls import in_cone
+from reject_geometry._hull import amid_contenders, rank_contenders
+from reject_geometry._search import Block, Search, relative_similarity
+
+KINDS = ("accepted", "borderline", "outlier")
+RULES = ("pair", "hull")
+_DOUBT = 1e-9  # far above the search's rounding error
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """Why each row is accepted or rejected at ``theta`` under ``rule``.
+
+    Attributes
+    ----------
+    kind : "accepted", "borderline" or "outlier" for each row.
+    relsim : each row's RelSim. The row is accepted if it is at least ``theta``.
+    winner, rival : w⁺ and w⁻ for each row, as indices into the model's prototypes.
+    labels : the class of each prototype.
+    contenders : under the hull rule, (rows, classes) indices of the nearest prototype of each
+        class that is not ruled out, nearest first and padded with −1. None under the pair rule.
+    """
+
+    theta: float
+    rule: str
+    kind: np.ndarray
+    relsim: np.ndarray
+    winner: np.ndarray
+    rival: np.ndarray
+    labels: np.ndarray
+    contenders: np.ndarray | None
+
+    @property
+    def accepted(self) -> np.ndarray:
+        """Whether each row is accepted."""
+        return self.relsim >= self.theta
+
+    @property
+    def prediction(self) -> np.ndarray:
+        """The class of each row's nearest prototype, accepted or not."""
+        return self.labels[self.winner]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The number of rows of each kind."""
+        return {kind: int(np.count_nonzero(self.kind == kind)) for kind in KINDS}
+
+    @cached_property
+    def candidates(self) -> tuple[tuple[Any, ...], ...]:
+        """For each row, the classes that the rule weighed, nearest first.
+
+        An accepted row has one. A borderline row lies between its candidates.
+        """
+        table = self.contenders
+        if table is None:
+            table = np.column_stack([self.winner, np.where(self.accepted, -1, self.rival)])
+        labels = self.labels.tolist()
+        return tuple(tuple(labels[i] for i in row if i >= 0) for row in table.tolist())
+
+
+def explain(
+    search: Search, labels: np.ndarray, X: np.ndarray, theta: float, rule: str
+) -> Explanation:
+    codes, relsim = np.empty(len(X), np.uint8), np.empty(len(X))
+    winner, rival = np.empty(len(X), np.intp), np.empty(len(X), np.intp)
+    contenders = np.empty((len(X), len(search.class_starts)), np.intp) if rule == "hull" else None
+    for block in search.blocks(X):
+        rows = block.rows
+        relsim[rows] = relative_similarity(block.distance, block.gap)
+        winner[rows], rival[rows] = search.order[block.winner], search.order[block.rival]
+        rejected = relsim[rows] < theta
+        outlier = rejected & ~between_pair(search, X[rows], block, theta)
+        if contenders is not None:
+            ranked = rank_contenders(search, block, theta)
+            contenders[rows] = np.where(ranked < 0, -1, search.order[ranked])
+            outlier[outlier] = ~amid_contenders(search, X[rows][outlier], ranked[outlier], theta)
+        codes[rows] = rejected.view(np.uint8) + outlier
+    kind = np.array(KINDS).take(codes)
+    return Explanation(theta, rule, kind, relsim, winner, rival, labels, contenders)
+
+
+def between_pair(search: Search, X: np.ndarray, block: Block, theta: float) -> np.ndarray:
+    """The corrected Lemma 1: cos ∠(x − w⁺, w⁻ − w⁺) > θ, by the law of cosines."""
+    separation = search.separations.take(block.winner * len(search.prototypes) + block.rival)
+    lengths = 2 * theta * np.sqrt(block.distance * separation)
+    excess = separation - block.gap - lengths
+    between = excess > 0
+    close = np.flatnonzero(np.abs(excess) < _DOUBT * (separation + block.gap))
+    if close.size:
+        offsets = search.offsets(X[close], block.winner[close])
+        axes = search.offsets(search.prototypes[block.rival[close]], block.winner[close])
+        along = np.maximum(np.vecdot(offsets, axes), 0) / separation[close]
+        between[close] = in_cone(offsets, along[:, None] * axes, theta)
+    return between

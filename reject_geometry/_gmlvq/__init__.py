@@ -1,0 +1,1 @@
+"""GMLVQ, after Schneider, Biehl and Hammer (2009)."""

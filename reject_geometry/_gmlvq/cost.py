@@ -1,0 +1,78 @@
+"""GMLVQ's cost and its gradient."""
+
+import numpy as np
+
+from reject_geometry._search import first_minimum
+
+_TILE_VALUES = 2**16  # rows times features at a time, so that they stay in cache
+
+
+class Cost:
+    """The weighted mean of (d⁺ − d⁻) / (d⁺ + d⁻), plus a penalty for a collapsing Ω.
+
+    Here d⁺ is the distance to the nearest prototype of the row's *true* class. Both terms ignore
+    the scale of Ω, so it needs no normalising on the way.
+    """
+
+    def __init__(
+        self,
+        X: np.ndarray,
+        codes: np.ndarray,
+        weights: np.ndarray,
+        prototype_codes: np.ndarray,
+        regularization: float,
+    ) -> None:
+        self.regularization, self.n_features = regularization, X.shape[1]
+        self.n_prototypes = len(prototype_codes)
+        size, shares = max(_TILE_VALUES // X.shape[1], 256), weights / weights.sum()
+        self.tiles = []
+        for start in range(0, len(X), size):
+            rows = slice(start, start + size)
+            own = prototype_codes[:, None] == codes[rows]
+            barred = np.where(own, 0, np.inf), np.where(own, np.inf, 0)
+            self.tiles.append((np.ascontiguousarray(X[rows].T), shares[rows], *barred))
+
+    def split(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The prototypes and Ω, which are stacked in the flat ``parameters``."""
+        stacked = parameters.reshape(-1, self.n_features)
+        return stacked[: self.n_prototypes], stacked[self.n_prototypes :]
+
+    def __call__(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        prototypes, omega = self.split(parameters)
+        images = prototypes @ omega.T
+        norms = np.vecdot(images, images)[:, None]
+        value, by_omega = self._penalty(omega)
+        pulled, pull = np.zeros_like(prototypes), np.zeros((len(prototypes), 1))
+        for columns, shares, not_own, not_other in self.tiles:
+            mapped = omega @ columns
+            lengths = np.einsum("ij,ij->j", mapped, mapped)
+            excess = norms - 2 * images @ mapped
+            (own, near), (other, far) = (
+                first_minimum(excess + not_own),
+                first_minimum(excess + not_other),
+            )
+            near, far = np.maximum(near + lengths, 1e-150), np.maximum(far + lengths, 1e-150)
+            total = near + far
+            value += shares @ ((near - far) / total)
+            factor, index = 2 * shares / total**2, np.arange(len(shares))
+            slopes = np.zeros_like(excess)  # of the cost by each distance
+            slopes[own, index], slopes[other, index] = factor * far, -factor * near
+            mapped *= factor * (far - near)
+            by_omega += 2 * mapped @ columns.T
+            pulled += slopes @ columns.T
+            pull += slopes.sum(axis=1, keepdims=True)
+        moves = pull * prototypes - pulled
+        by_omega += 2 * (images.T @ moves - (pulled @ omega.T).T @ prototypes)
+        return float(value), np.concatenate([2 * moves @ omega.T @ omega, by_omega]).ravel()
+
+    def _penalty(self, omega: np.ndarray) -> tuple[float, np.ndarray]:
+        """−½ ln det ΩΩᵀ for each row of Ω, with Ω scaled so that this is 0 at best."""
+        if not self.regularization:
+            return 0.0, np.zeros_like(omega)
+        gram, rank = omega @ omega.T, len(omega)
+        sign, log_det = np.linalg.slogdet(gram)
+        if sign <= 0:
+            return np.inf, np.zeros_like(omega)
+        value = (np.log(gram.trace() / rank) - log_det / rank) / 2
+        gradient = omega / gram.trace() - np.linalg.solve(gram, omega) / rank
+        return self.regularization * value, self.regularization * gradient

@@ -1,0 +1,188 @@
+"""GMLVQ as a scikit-learn classifier and transformer."""
+
+from collections.abc import Sequence
+from numbers import Real
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+)
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
+
+from reject_geometry._checks import check_count, check_finite, finite_array
+from reject_geometry._gmlvq.cost import Cost
+from reject_geometry._gmlvq.descent import minimize
+from reject_geometry._gmlvq.start import initial_omega, initial_prototypes
+from reject_geometry._model import PrototypeModel
+
+
+class GMLVQ(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, BaseEstimator):
+    """Generalised matrix LVQ: learns prototypes and the map Ω of their distance.
+
+    Training works on standardised features, and the results are in the units of ``X``.
+
+    Parameters
+    ----------
+    prototypes_per_class : one number, or one for each of the sorted classes.
+    n_components : the rows of Ω, which limit its rank. By default, one for each feature that varies.
+    regularization : the weight of the log-determinant penalty. At 0, Ω collapses to a low rank.
+    initial_prototypes : (prototypes, features), class by class. By default class means or k-means.
+    max_iter, tol : L-BFGS stops after ``max_iter`` steps, or when steps gain less than ``tol``.
+    random_state : seeds k-means.
+
+    Attributes
+    ----------
+    model_ : the `PrototypeModel`, which explains rejects.
+    prototypes_, prototype_labels_, omega_ : its parts.
+    relevance_matrix_ : ΩᵀΩ, with trace 1. Its diagonal compares features only if they share a scale.
+    n_iter_ : the steps taken.
+
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> GMLVQ(random_state=0).fit(X[::2], y[::2]).score(X[1::2], y[1::2]) > 0.95
+    True
+    """
+
+    def __init__(
+        self,
+        prototypes_per_class: int | Sequence[int] = 1,
+        random_state: int | np.random.RandomState | None = None,
+        *,
+        n_components: int | None = None,
+        regularization: float = 0.1,
+        initial_prototypes: ArrayLike | None = None,
+        max_iter: int = 100,
+        tol: float = 1e-4,
+    ) -> None:
+        self.prototypes_per_class = prototypes_per_class
+        self.random_state = random_state
+        self.n_components = n_components
+        self.regularization = regularization
+        self.initial_prototypes = initial_prototypes
+        self.max_iter = max_iter
+        self.tol = tol
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learns the prototypes and Ω. A weight of 2 counts as two copies of the row."""
+        rows, labels = validate_data(self, X, y, dtype=float)
+        check_classification_targets(labels)
+        weights = _checked_weights(sample_weight, len(rows))
+        if not weights.all():
+            rows, labels, weights = rows[weights > 0], labels[weights > 0], weights[weights > 0]
+        classes, codes = np.unique(labels, return_inverse=True)
+        if len(classes) < 2:
+            raise ValueError(f"y must hold at least two classes, got one class: {classes.tolist()}")
+        sizes = self._sizes(len(classes))
+        prototype_codes = np.repeat(np.arange(len(classes)), sizes)
+        varies, center, scale, standard = _standardize(rows, weights)
+
+        if self.initial_prototypes is None:
+            random = check_random_state(self.random_state)
+            prototypes = initial_prototypes(standard, codes, weights, sizes, random)
+        else:
+            prototypes = (self._given_prototypes(prototype_codes) - center)[:, varies] / scale
+        omega = initial_omega(standard, weights, prototypes, self._rank(len(scale)))
+        penalty = _not_negative(self.regularization, "regularization")
+        cost = Cost(standard, codes, weights, prototype_codes, penalty)
+        start = np.concatenate([prototypes, omega]).ravel()
+        steps = check_count(self.max_iter, "max_iter", least=0)
+        best, self.n_iter_ = minimize(cost, start, steps, _not_negative(self.tol, "tol"))
+
+        prototypes, omega = cost.split(best)
+        raw_prototypes = np.tile(center, (len(prototypes), 1))
+        raw_prototypes[:, varies] += prototypes * scale
+        raw_omega = np.zeros((len(omega), len(varies)))
+        raw_omega[:, varies] = omega * (scale.min() / scale)
+        raw_omega /= np.linalg.norm(raw_omega)
+        self.model_ = PrototypeModel(raw_prototypes, classes[prototype_codes], raw_omega)
+        self.classes_, self.prototype_labels_ = classes, self.model_.labels
+        self.prototypes_, self.omega_ = self.model_.prototypes, self.model_.omega
+        self.relevance_matrix_ = raw_omega.T @ raw_omega
+        self._n_features_out = len(omega)
+        return self
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The class of each row's nearest prototype."""
+        rows = self._checked_rows(X)
+        return self.model_.predict(rows)
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """RelSim strengths by class; for two classes, that of the second."""
+        rows = self._checked_rows(X)
+        strengths = self.model_.strengths(rows)
+        return strengths[:, 1] if len(self.classes_) == 2 else strengths
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """The rows after Ω."""
+        rows = self._checked_rows(X)
+        return self.model_.project(rows)
+
+    def _checked_rows(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self, "model_")
+        return validate_data(self, X, dtype=float, reset=False)
+
+    def _sizes(self, n_classes: int) -> np.ndarray:
+        given = np.atleast_1d(self.prototypes_per_class).tolist()
+        if len(given) not in (1, n_classes):
+            raise ValueError(
+                f"prototypes_per_class must be one number or {n_classes}, one for each class, "
+                f"got {self.prototypes_per_class!r}"
+            )
+        return np.resize([check_count(size, "prototypes_per_class") for size in given], n_classes)
+
+    def _rank(self, n_varying: int) -> int:
+        if self.n_components is None:
+            return n_varying
+        if check_count(self.n_components, "n_components") > self.n_features_in_:
+            raise ValueError(
+                f"n_components must be at most n_features={self.n_features_in_}, "
+                f"got {self.n_components}"
+            )
+        return min(self.n_components, n_varying)
+
+    def _given_prototypes(self, codes: np.ndarray) -> np.ndarray:
+        given = finite_array(np.asarray(self.initial_prototypes), "initial_prototypes", 2)
+        if given.shape != (shape := (len(codes), self.n_features_in_)):
+            raise ValueError(f"initial_prototypes must have shape {shape}, got {given.shape}")
+        return PrototypeModel(given, codes).prototypes  # which refuses coincident ones
+
+
+def _standardize(
+    X: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Which features vary, all the means, the varying ones' deviations, and those standardised."""
+    shares = weights / weights.sum()
+    with np.errstate(over="ignore", invalid="ignore"):
+        shifted = X - X[0]  # so that a constant feature is exactly 0
+        mean = shares @ shifted
+        shifted -= mean
+        scale = check_finite(np.sqrt(shares @ shifted**2), "the spread of X")
+    if not (varies := scale > 0).any():
+        raise ValueError(f"X must have a feature that varies, got {len(X)} equal rows")
+    standard = shifted if varies.all() else shifted[:, varies]
+    standard /= scale[varies]
+    return varies, X[0] + mean, scale[varies], standard
+
+
+def _checked_weights(sample_weight: ArrayLike | None, n: int) -> np.ndarray:
+    if sample_weight is None:
+        return np.ones(n)
+    weights = finite_array(sample_weight, "sample_weight", 1)
+    if len(weights) != n or weights.min() < 0 or not weights.any():
+        raise ValueError(
+            f"sample_weight must be {n} weights, none negative and not all zero, "
+            f"got {len(weights)}: {np.array2string(weights, threshold=6)}"
+        )
+    return weights
+
+
+def _not_negative(value: float, name: str) -> float:
+    if not isinstance(value, Real) or not 0 <= value < np.inf:
+        raise ValueError(f"{name} must be a finite number, at least 0, got {value!r}")
+    return float(value)

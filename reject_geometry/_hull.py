@@ -1,0 +1,49 @@
+"""The rule for several classes: Lemma 1 with the contenders' hull in place of the segment.
+
+docs/geometry.md states the rule and proves its properties.
+"""
+
+import numpy as np
+
+from reject_geometry._balls import in_cone
+from reject_geometry._search import Block, Search, first_minimum, relative_similarity
+
+
+def rank_contenders(search: Search, block: Block, theta: float) -> np.ndarray:
+    """Each class's nearest prototype, nearest first; −1 where w⁺ beats it by a RelSim of θ."""
+    found = [first_minimum(part) for part in np.split(block.gaps, search.class_starts[1:])]
+    nearest = np.column_stack([index for index, _ in found]) + search.class_starts
+    gaps = np.column_stack([gap for _, gap in found])
+    nearest[relative_similarity(block.distance[:, None], gaps) >= theta] = -1
+    gaps[np.arange(len(gaps)), search.codes[block.winner]] = -1  # w⁺ leads, even in a tie
+    return np.take_along_axis(nearest, np.argsort(gaps, axis=1, kind="stable"), axis=1)
+
+
+def amid_contenders(search: Search, X: np.ndarray, ranked: np.ndarray, theta: float) -> np.ndarray:
+    """Which rows, all outliers under the pair rule, are borderline under the hull rule."""
+    offsets = search.offsets(X, ranked[:, 0])
+    present = ranked >= 0
+    reach = np.max(search.separations[ranked[:, :1], ranked], axis=1, where=present, initial=0)
+    # The others are outliers: two contenders make the pair rule, and the region is bounded.
+    undecided = (present.sum(axis=1) > 2) & (theta**2 * np.vecdot(offsets, offsets) < reach)
+    blends = np.zeros_like(offsets)
+    for row in np.flatnonzero(undecided):
+        corners = search.offsets(search.prototypes[ranked[row, present[row]]], ranked[row, 0])
+        blends[row] = _nearest_blend(offsets[row], corners)
+    return in_cone(offsets, blends, theta)
+
+
+def _nearest_blend(point: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    """The point of the corners' convex hull that is nearest to ``point``.
+
+    The non-negative a that minimises ‖Σ aⱼ(cornerⱼ − point)‖² + (Σ aⱼ − 1)² is a multiple of the
+    best convex weights, because the first term is homogeneous in a.
+    """
+    from scipy.optimize import nnls
+
+    system = np.ones((len(point) + 1, len(corners)))
+    system[:-1] = (corners - point).T / np.sqrt(point @ point)
+    target = np.zeros(len(system))
+    target[-1] = 1
+    weights = nnls(system, target, maxiter=100 * len(corners))[0]
+    return weights @ corners / weights.sum()

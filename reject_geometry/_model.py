@@ -1,0 +1,209 @@
+"""The nearest-prototype classifier that everything else in the package works on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reject_geometry._attributions import Attributions, attribute
+from reject_geometry._checks import (
+    as_labels,
+    as_rows,
+    check_choice,
+    check_finite,
+    check_theta,
+    check_width,
+    finite_array,
+    read_only,
+    refuse_overflow,
+)
+from reject_geometry._explain import RULES, Explanation, explain
+from reject_geometry._search import Search, relative_similarity
+
+if TYPE_CHECKING:
+    from reject_geometry._counterfactual import Counterfactuals
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class PrototypeModel:
+    """Gives a row the class of its nearest prototype under d(x, w) = ‖Ω(x − w)‖².
+
+    Parameters
+    ----------
+    prototypes : (prototypes, features)
+    labels : the class of each prototype; at least two classes.
+    omega : (m, features), the map Ω. The identity by default.
+
+    The model is immutable. ``classes`` holds the sorted distinct labels, and a tie between
+    classes goes to the first of them.
+
+    >>> model = PrototypeModel([[0, 0], [2, 0]], ["benign", "malignant"])
+    >>> X = [[0.1, 0], [0.9, 0.1], [0.5, 9]]
+    >>> model.relsim(X).round(2)
+    array([0.99, 0.2 , 0.01])
+    >>> model.explain(X, theta=0.5).kind.tolist()
+    ['accepted', 'borderline', 'outlier']
+    """
+
+    prototypes: np.ndarray
+    labels: np.ndarray
+    omega: np.ndarray
+    classes: np.ndarray = field(init=False, repr=False)
+
+    def __init__(
+        self, prototypes: ArrayLike, labels: ArrayLike, omega: ArrayLike | None = None
+    ) -> None:
+        prototypes = finite_array(prototypes, "prototypes", 2)
+        n_features = prototypes.shape[1]
+        labels = as_labels(labels, "labels", len(prototypes))
+        omega = np.eye(n_features) if omega is None else finite_array(omega, "omega", 2)
+        check_width(omega, "omega", n_features)
+        for name, array in (("prototypes", prototypes), ("omega", omega)):
+            if not array.size:
+                raise ValueError(f"{name} must not be empty, got shape {array.shape}")
+        classes, codes = _encode(labels)
+        self._search: Search
+        vars(self).update(
+            prototypes=read_only(prototypes),
+            labels=read_only(labels),
+            omega=read_only(omega),
+            classes=read_only(classes),
+            _search=Search(prototypes, codes, np.ascontiguousarray(omega)),
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.prototypes, self.labels, self.omega)
+
+    @property
+    def n_features(self) -> int:
+        """The number of features that a row must have."""
+        return self.prototypes.shape[1]
+
+    def project(self, X: ArrayLike) -> np.ndarray:
+        """The coordinates Ωx of each row, in which the model's distance is Euclidean."""
+        X = check_finite(as_rows(X, self.n_features), "X")
+        with np.errstate(over="ignore", invalid="ignore"):
+            projected = X @ self.omega.T
+        refuse_overflow(X, "projection", projected)
+        return projected
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The class of each row's nearest prototype."""
+        X = as_rows(X, self.n_features)
+        codes = np.empty(len(X), np.intp)
+        for block in self._search.blocks(X):
+            codes[block.rows] = self._search.codes[block.winner]
+        return self.classes[codes]
+
+    def relsim(self, X: ArrayLike) -> np.ndarray:
+        """(d⁻ − d⁺) / (d⁻ + d⁺) for each row: 0 on a class boundary, 1 at a prototype.
+
+        d⁺ is the distance to the nearest prototype, d⁻ to the nearest of another class.
+        """
+        X = as_rows(X, self.n_features)
+        relsim = np.empty(len(X))
+        for block in self._search.blocks(X):
+            relsim[block.rows] = relative_similarity(block.distance, block.gap)
+        return relsim
+
+    def strengths(self, X: ArrayLike, kind: str = "relsim") -> np.ndarray:
+        """Class strengths Φ for a rejector, (rows, classes), in the order of ``classes``.
+
+        With d the distance to the nearest prototype of the class and d′ to the nearest of any
+        other, ``"relsim"`` gives (d′ − d) / (d′ + d) and ``"distance"`` gives −d. A row's argmax
+        is its prediction, and under ``"relsim"`` its maximum is its RelSim.
+        """
+        check_choice(kind, "kind", ("relsim", "distance"))
+        X, search = as_rows(X, self.n_features), self._search
+        strengths = np.empty((len(X), len(self.classes)))
+        for block in search.blocks(X):
+            parts = np.split(block.gaps, search.class_starts[1:])
+            gaps = np.array([part.min(axis=0) for part in parts])
+            if kind == "relsim":
+                best = relative_similarity(block.distance, block.gap)
+                others = -relative_similarity(block.distance, gaps)
+            else:
+                with np.errstate(over="ignore"):
+                    best = -np.ldexp(block.distance, 2 * search.exponent)
+                    others = -np.ldexp(block.distance + gaps, 2 * search.exponent)
+                refuse_overflow(X, "squared distances", others)
+            strengths[block.rows] = _with_winner(search.codes[block.winner], best, others, gaps).T
+        return strengths
+
+    def explain(self, X: ArrayLike, theta: float, *, rule: str = "pair") -> Explanation:
+        """Calls each row accepted (RelSim ≥ ``theta``), borderline or an outlier.
+
+        Under the paper's rule, ``"pair"``, a reject is borderline if it lies in the double cone
+        between w⁺ and w⁻. Under ``"hull"``, so is a reject amid three or more classes, and
+        ``candidates`` names them. For two classes the rules agree.
+        """
+        theta, rule = check_theta(theta), check_choice(rule, "rule", RULES)
+        return explain(self._search, self.labels, as_rows(X, self.n_features), theta, rule)
+
+    def attributions(self, X: ArrayLike, theta: float) -> Attributions:
+        """How much each feature pushes each row toward a reject at ``theta``.
+
+        A row's values sum to more than 1 exactly when it is rejected, up to rounding.
+
+        >>> model = PrototypeModel([[0, 0], [2, 0]], ["a", "b"])
+        >>> model.attributions([[0.5, 2]], theta=0.5).values
+        array([[0.625, 2.   ]])
+        """
+        return attribute(self._search, as_rows(X, self.n_features), check_theta(theta))
+
+    def counterfactual(
+        self,
+        X: ArrayLike,
+        theta: float,
+        metric: str = "model",
+        *,
+        target: Any = None,
+        frozen: ArrayLike | None = None,
+    ) -> Counterfactuals:
+        """The nearest point to each row that is accepted at ``theta``.
+
+        ``metric`` says what is nearest: ``"model"`` (after Ω), ``"euclidean"`` or ``"l1"`` (both
+        in the input space). ``target`` asks for a class, and ``frozen`` lists the features that
+        must not change. See docs/counterfactuals.md.
+        """
+        from reject_geometry._counterfactual import counterfactual
+
+        return counterfactual(self, X, theta, metric, target=target, frozen=frozen)
+
+    def with_scaler(self, center: ArrayLike, scale: ArrayLike) -> PrototypeModel:
+        """The same classifier on raw units, if this one takes (x − ``center``) / ``scale``.
+
+        >>> PrototypeModel([[-1.0], [1.0]], [0, 1]).with_scaler([100], [15]).prototypes
+        array([[ 85.],
+               [115.]])
+        """
+        center = check_width(finite_array(center, "center", 1), "center", self.n_features)
+        scale = check_width(finite_array(scale, "scale", 1), "scale", self.n_features)
+        if not scale.all():
+            raise ValueError(f"scale must not hold a zero, got {scale}")
+        with np.errstate(over="ignore"):
+            return PrototypeModel(self.prototypes * scale + center, self.labels, self.omega / scale)
+
+
+def _encode(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    try:
+        classes, codes = np.unique(labels, return_inverse=True)
+    except TypeError:
+        raise ValueError(f"labels must be of one sortable type, got {labels}") from None
+    if len(classes) < 2:
+        raise ValueError(f"labels must hold at least two classes, got only {classes.tolist()}")
+    return classes, codes
+
+
+def _with_winner(
+    winner: np.ndarray, best: np.ndarray, others: np.ndarray, gaps: np.ndarray
+) -> np.ndarray:
+    """Strengths by class in which rounding cannot move the argmax away from the winner."""
+    codes = np.arange(len(others))[:, None]
+    rounded_to_tie = (others >= best) & ((gaps > 0) | (codes < winner))
+    np.nextafter(best, -np.inf, out=others, where=rounded_to_tie)
+    others[winner, np.arange(len(best))] = best
+    return others

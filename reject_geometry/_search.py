@@ -1,0 +1,156 @@
+"""Finds the nearest prototypes of each row, quickly and without cancellation.
+
+Far from the prototypes, or near a boundary, d⁺ and d⁻ agree in most digits. So the search keeps
+d⁺ and the *gaps* dⱼ − d⁺, which are affine in x. One matrix product gives them for most rows; the
+few rows for which it may have lost more than three digits are done again, pair by pair.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from reject_geometry._checks import check_finite
+
+_CANCELLATION = 2.0**-10  # a difference below this share of its terms is computed again
+_LARGEST_SQUARE = 1e300
+_BLOCK_VALUES = 2**16  # rows times prototypes in one block
+_TILE_VALUES = 2**14  # rows times features in one product, so that it stays in cache
+
+
+class Block(NamedTuple):
+    """The result for ``X[rows]``. Prototypes are numbered in the search's own order."""
+
+    rows: slice
+    winner: np.ndarray
+    rival: np.ndarray
+    distance: np.ndarray  # d⁺
+    gap: np.ndarray  # d⁻ − d⁺
+    gaps: np.ndarray  # dⱼ − d⁺, with a row for each prototype
+
+
+def relative_similarity(distance: np.ndarray, gap: np.ndarray) -> np.ndarray:
+    return gap / (2 * distance + gap)
+
+
+def first_minimum(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """``argmin`` and ``min`` along axis 0, several times faster than argmin on short columns."""
+    least, count = values.min(axis=0), len(values)
+    countdown = np.arange(count, 0, -1, dtype=np.min_scalar_type(count))[:, None]
+    return (count - ((values == least) * countdown).max(axis=0)).astype(np.intp), least
+
+
+class Search:
+    """Prototypes sorted by class, so that a tie goes to the first class, in units of their spread.
+
+    ``omega`` is the model's map divided by 2**``exponent``, which keeps squares in range.
+    """
+
+    def __init__(self, prototypes: np.ndarray, codes: np.ndarray, omega: np.ndarray) -> None:
+        self.order = np.argsort(codes, kind="stable")
+        self.prototypes, self.codes = prototypes[self.order], codes[self.order]
+        self.class_starts = np.flatnonzero(np.diff(self.codes, prepend=-1))
+        self.center = prototypes.min(axis=0) / 2 + prototypes.max(axis=0) / 2
+        with np.errstate(over="ignore", invalid="ignore"):
+            images = (self.prototypes - self.center) @ omega.T
+            self.exponent = int(np.frexp(np.abs(images).max())[1])
+            self.omega = np.ldexp(omega, -self.exponent)
+            self.images = np.ldexp(images, -self.exponent)
+            self.separations = np.array(
+                [self.squares(self.prototypes - w) for w in self.prototypes]
+            )
+        if not np.isfinite(self.separations).all():
+            raise ValueError(
+                "prototypes and omega must have a product that fits in floating point, got values "
+                f"up to {np.abs(prototypes).max():g} and {np.abs(omega).max():g}"
+            )
+        self.norms = np.vecdot(self.images, self.images)
+        self.same_class = np.where(self.codes[:, None] == self.codes, np.inf, 0.0)
+        self._refuse_coincident()
+
+    def _refuse_coincident(self) -> None:
+        """A separation that is only the rounding error of Ω(w − w′) counts as none."""
+        sizes = np.abs(self.omega).T
+        for i, prototype in enumerate(self.prototypes):
+            noise = np.abs(self.prototypes - prototype) @ sizes * (4 * np.finfo(float).eps)
+            floor = np.maximum(np.vecdot(noise, noise), 1 / _LARGEST_SQUARE)
+            clashes = np.flatnonzero(self.separations[i] + self.same_class[i] <= floor)
+            if clashes.size:
+                raise ValueError(
+                    "prototypes of different classes must not coincide after omega, got "
+                    f"prototypes[{self.order[i]}] = {prototype} and "
+                    f"prototypes[{self.order[clashes[0]]}] = {self.prototypes[clashes[0]]}"
+                )
+
+    def offsets(self, X: np.ndarray, origins: np.ndarray) -> np.ndarray:
+        """Ω(x − w) for each row and its own prototype."""
+        return (X - self.prototypes[origins]) @ self.omega.T
+
+    def squares(self, differences: np.ndarray) -> np.ndarray:
+        mapped = differences @ self.omega.T
+        return np.vecdot(mapped, mapped)
+
+    def blocks(self, X: np.ndarray) -> Iterator[Block]:
+        size = max(_BLOCK_VALUES // len(self.prototypes), 2048)
+        for start in range(0, len(X), size):
+            rows = slice(start, start + size)
+            lengths, products = self._products(X[rows])
+            if not lengths.max() < _LARGEST_SQUARE:
+                check_finite(X, "X")
+                row = start + int(np.argmin(lengths < _LARGEST_SQUARE))
+                raise ValueError(
+                    "X must lie within 1e150 times the prototypes' spread of them, got a value of "
+                    f"size {np.abs(X[row]).max():g} in row {row}"
+                )
+            yield self._block(X[rows], rows, lengths, products)
+
+    def _products(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """‖z‖² and ⟨z, image⟩ for z = Ω(x − center). NaN and overflow show in the first."""
+        size = min(max(_TILE_VALUES // X.shape[1], 128), len(X))
+        # Subtracting equal shapes is one flat loop, where broadcasting loops row by row.
+        centers = np.tile(self.center, (size, 1))
+        transposed = np.ascontiguousarray(self.omega.T)
+        lengths, products = np.empty(len(X)), np.empty((len(self.images), len(X)))
+        with np.errstate(over="ignore", invalid="ignore"):
+            for start in range(0, len(X), size):
+                tile = slice(start, start + size)
+                mapped = (X[tile] - centers[: len(X) - start]) @ transposed
+                np.einsum("ij,ij->i", mapped, mapped, out=lengths[tile])
+                products[:, tile] = self.images @ mapped.T
+        return lengths, products
+
+    def _block(
+        self, X: np.ndarray, rows: slice, lengths: np.ndarray, products: np.ndarray
+    ) -> Block:
+        gaps = self.norms[:, None] - 2 * products
+        winner, least = first_minimum(gaps)
+        gaps -= least
+        distance = lengths + least
+        rival, gap = self._rivals(winner, gaps)
+        reach = self.norms.max()
+        unsure = gap < _CANCELLATION * (reach + np.sqrt(reach * lengths))
+        if (again := np.flatnonzero(unsure)).size:
+            winner[again], gaps[:, again] = self._tournament(X[again])
+            rival[again], gap[again] = self._rivals(winner[again], gaps[:, again])
+        if (again := np.flatnonzero(unsure | (distance < _CANCELLATION * reach))).size:
+            distance[again] = self.squares(X[again] - self.prototypes[winner[again]])
+        return Block(rows, winner, rival, distance, gap, gaps)
+
+    def _rivals(self, winner: np.ndarray, gaps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return first_minimum(gaps + self.same_class.take(winner, axis=1))
+
+    def _tournament(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        winner = np.zeros(len(X), dtype=np.intp)
+        for challenger in range(1, len(self.prototypes)):
+            winner[self._gap(X, winner, challenger) < 0] = challenger
+        gaps = [self._gap(X, winner, other) for other in range(len(self.prototypes))]
+        return winner, np.maximum(gaps, 0)
+
+    def _gap(self, X: np.ndarray, holders: np.ndarray, other: int) -> np.ndarray:
+        """d(x, other) − d(x, holder), measured from the exact midpoint of the two."""
+        halves, half = self.prototypes / 2, self.prototypes[other] / 2
+        midpoints = halves + half
+        kept = midpoints - halves
+        lost = (halves - (midpoints - kept)) + (half - kept)  # Knuth's two-sum
+        normals = (half - halves) @ self.omega.T @ self.omega
+        return 4 * np.vecdot(midpoints[holders] - X + lost[holders], normals[holders])
