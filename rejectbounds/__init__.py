@@ -1,5 +1,8 @@
 """Risk guarantees for classifiers that may refuse to answer."""
 
+import importlib as _importlib
+import typing as _typing
+
 from ._certify.certificate import Certificate, DecisionTable
 from ._certify.certify import certify
 from ._curves import ErrorRejectCurve, RiskCoverageCurve, error_reject_curve, risk_coverage_curve
@@ -10,11 +13,23 @@ from ._vc.dimension import classifier_vc_dimension
 from ._vc.split import SampleSize, Split, optimal_split, required_samples, tightest_split
 from ._vc.split_law import SplitLaw, fit_split_law
 
+if _typing.TYPE_CHECKING:
+    from . import plots as plots
+    from . import symbolic as symbolic
+    from ._classifier import RejectClassifier, cost_scorer
+
+# These load scikit-learn, matplotlib or sympy, so they wait until they are used.
+_LAZY = {
+    "RejectClassifier": "._classifier",
+    "cost_scorer": "._classifier",
+}
+
 __all__ = [
     "Certificate",
     "DecisionTable",
     "ErrorRejectCurve",
     "Losses",
+    "RejectClassifier",
     "Rejector",
     "RiskCoverageCurve",
     "Risks",
@@ -26,6 +41,7 @@ __all__ = [
     "chow_reject_cost",
     "chow_threshold",
     "classifier_vc_dimension",
+    "cost_scorer",
     "decisions",
     "epsilon_r_as_printed",
     "error_reject_curve",
@@ -40,3 +56,15 @@ __all__ = [
     "tightest_split",
     "vapnik_bound",
 ]
+
+
+def __getattr__(name: str) -> _typing.Any:
+    if name in ("plots", "symbolic"):
+        return _importlib.import_module(f".{name}", __name__)
+    if name in _LAZY:
+        return getattr(_importlib.import_module(_LAZY[name], __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "plots", "symbolic"]

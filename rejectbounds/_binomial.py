@@ -1,7 +1,5 @@
 """Exact binomial probabilities and limits, without the slow import of scipy.stats."""
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betainccinv, betaincinv, gammaln, xlog1py, xlogy
@@ -23,10 +21,17 @@ def pmf(k: Ints, n: ArrayLike, p: float) -> Floats:
     return np.exp(log_ways + xlogy(k, p) + xlog1py(rest, -p))
 
 
-def likely_range(n: int, p: float, log_tail: float = 30.0) -> tuple[int, int]:
+def likely_ranges(n: ArrayLike, p: float, log_tail: float) -> tuple[Ints, Ints]:
     """Counts outside which each tail holds under exp(-log_tail), by Bernstein's inequality."""
-    reach = log_tail / 3 + math.sqrt(log_tail**2 / 9 + 2 * log_tail * n * p * (1 - p))
-    return max(0, math.floor(n * p - reach)), min(n, math.ceil(n * p + reach))
+    n = np.asarray(n)
+    reach = log_tail / 3 + np.sqrt(log_tail**2 / 9 + 2 * log_tail * n * p * (1 - p))
+    low, high = np.maximum(np.floor(n * p - reach), 0), np.minimum(np.ceil(n * p + reach), n)
+    return low.astype(np.intp), high.astype(np.intp)
+
+
+def likely_range(n: int, p: float, log_tail: float = 30.0) -> tuple[int, int]:
+    low, high = likely_ranges(n, p, log_tail)
+    return int(low), int(high)
 
 
 def critical_count(n: int, p: float, level: float) -> int:

@@ -1,5 +1,6 @@
 """Class labels of any kind, turned into positions in a tuple of classes."""
 
+from itertools import repeat
 from numbers import Number
 from typing import Any
 
@@ -19,14 +20,15 @@ def as_labels(name: str, values: ArrayLike) -> NDArray[Any]:
     if labels.ndim != 1:
         raise ValueError(f"{name} must hold one label a row, got shape {labels.shape}")
     if labels.dtype == object:
-        labels = _of_one_kind(name, labels.tolist())
+        labels = _of_one_kind(name, labels)
     if labels.dtype.kind == "f" and not np.isfinite(labels).all():
         row = int(np.argmin(np.isfinite(labels)))
         raise ValueError(f"{name} must have a label in every row, got {labels[row]} in row {row}")
     return labels
 
 
-def _of_one_kind(name: str, labels: list[Any]) -> NDArray[Any]:
+def _of_one_kind(name: str, labels: NDArray[Any]) -> NDArray[Any]:
+    """Numbers get a numeric type. Text stays as objects, lest one long label widen all."""
     types = set(map(type, labels))
     kind = str if any(issubclass(t, str) for t in types) else Number | np.bool_
     if not all(issubclass(t, kind) for t in types):
@@ -34,7 +36,7 @@ def _of_one_kind(name: str, labels: list[Any]) -> NDArray[Any]:
         raise ValueError(
             f"{name} must be all text or all numbers, none missing, got {labels[row]!r} in row {row}"
         )
-    return np.array(labels)
+    return labels if kind is str else np.array(labels.tolist())
 
 
 def as_label_pair(y_true: ArrayLike, y_pred: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -47,13 +49,13 @@ def as_label_pair(y_true: ArrayLike, y_pred: ArrayLike) -> tuple[NDArray[Any], N
     if _is_text(truth) != _is_text(prediction):
         raise ValueError(
             "y_true and y_pred must both be text or both be numbers, "
-            f"got {truth[0].item()!r} and {prediction[0].item()!r} in row 0"
+            f"got {truth.item(0)!r} and {prediction.item(0)!r} in row 0"
         )
     return truth, prediction
 
 
 def as_classes(classes: ArrayLike) -> Classes:
-    names = tuple(as_labels("classes", classes).tolist())
+    names = tuple(str(c) if isinstance(c, str) else c for c in as_labels("classes", classes).tolist())
     if not 1 <= len(names) <= MAX_CLASSES:
         raise ValueError(f"there must be 1 to {MAX_CLASSES:,} classes, got {len(names):,}")
     if len(set(names)) < len(names):
@@ -62,24 +64,46 @@ def as_classes(classes: ArrayLike) -> Classes:
 
 
 def classes_in(*labels: NDArray[Any]) -> Classes:
-    return as_classes(np.unique(np.concatenate([np.unique(part) for part in labels])))
+    return as_classes(sorted(set().union(*map(_distinct, labels))))
+
+
+def _distinct(labels: NDArray[Any]) -> list[Label]:
+    if labels.dtype == object:
+        return list(map(str, set(labels)))
+    if _are_small_numbers(labels):
+        return np.flatnonzero(np.bincount(labels.astype(np.intp, copy=False))).tolist()
+    return np.unique(labels).tolist()
 
 
 def class_positions(name: str, labels: NDArray[Any], classes: Classes) -> NDArray[np.intp]:
-    known = np.array(classes)
-    if _is_text(known) == _is_text(labels):
-        order = np.argsort(known)
-        positions = order[np.searchsorted(known[order], labels).clip(max=len(known) - 1)]
-        found = known[positions] == labels
-    else:
-        positions, found = np.zeros(len(labels), np.intp), np.zeros(len(labels), bool)
-    if not found.all():
-        row = int(np.argmin(found))
+    positions = _positions_or_minus_one(labels, classes)
+    if positions.min(initial=0) < 0:
+        row = int(np.argmin(positions))
         raise ValueError(
-            f"{name} has {labels[row].item()!r} in row {row}, "
+            f"{name} has {labels.item(row)!r} in row {row}, "
             f"which is not among classes {listed(classes)}"
         )
     return positions
+
+
+def _positions_or_minus_one(labels: NDArray[Any], classes: Classes) -> NDArray[np.intp]:
+    position = {label: i for i, label in enumerate(classes)}
+    if labels.dtype == object:
+        return np.fromiter(map(position.get, labels, repeat(-1)), np.intp, len(labels))
+    if _are_small_numbers(labels):
+        return np.array([position.get(label, -1) for label in range(int(labels.max()) + 1)])[labels]
+    known = np.array(classes)
+    if _is_text(known) != _is_text(labels):
+        return np.full(len(labels), -1)
+    order = np.argsort(known)
+    nearest = order[np.searchsorted(known[order], labels).clip(max=len(known) - 1)]
+    return np.where(known[nearest] == labels, nearest, -1)
+
+
+def _are_small_numbers(labels: NDArray[Any]) -> bool:
+    """Such labels index a table, which is ten times as fast as searching for them."""
+    is_whole = labels.dtype.kind in "iu" and len(labels) > 0
+    return bool(is_whole and labels.min() >= 0 and labels.max() <= MAX_CLASSES)
 
 
 def listed(classes: Classes, most: int = 12) -> str:
@@ -87,4 +111,4 @@ def listed(classes: Classes, most: int = 12) -> str:
 
 
 def _is_text(labels: NDArray[Any]) -> bool:
-    return labels.dtype.kind in "UST"
+    return labels.dtype.kind in "OUST"

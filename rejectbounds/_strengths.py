@@ -19,7 +19,7 @@ def model_output(
     from reject_geometry import PrototypeModel
 
     one_of("response_method", response_method, RESPONSE_METHODS)
-    final, inputs = _final_step(estimator, X)
+    final, inputs = final_step(estimator, X)
     model = getattr(final, "model_", None)
     if response_method == "auto" and isinstance(model, PrototypeModel):
         # RelSim's margin tells nothing new, whereas distances give a second degree of freedom.
@@ -38,17 +38,17 @@ def model_output(
     return scores, final.predict(inputs)
 
 
-def _final_step(estimator: Any, X: Any) -> tuple[Any, Any]:
+def final_step(estimator: Any, X: Any) -> tuple[Any, Any]:
     """The classifier inside frozen estimators, searches and pipelines, and what it is fed."""
     from sklearn.frozen import FrozenEstimator
     from sklearn.pipeline import Pipeline
 
     if isinstance(estimator, FrozenEstimator):
-        return _final_step(estimator.estimator, X)
+        return final_step(estimator.estimator, X)
     if hasattr(estimator, "best_estimator_"):
-        return _final_step(estimator.best_estimator_, X)
+        return final_step(estimator.best_estimator_, X)
     if type(estimator) is Pipeline:  # a subclass may do more than chain its steps
-        return _final_step(estimator[-1], estimator[:-1].transform(X) if len(estimator) > 1 else X)
+        return final_step(estimator[-1], estimator[:-1].transform(X) if len(estimator) > 1 else X)
     return estimator, X
 
 

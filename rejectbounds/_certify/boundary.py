@@ -12,7 +12,7 @@ from .. import _binomial as binomial
 from .._rows import Floats, Ints
 from .._search import first_true
 
-MAX_STEPS = 128
+MAX_STEPS = 96
 ROUNDING_MARGIN = 1e-6  # the share of δ kept back for rounding and for truncated tails
 EASIEST_SHARE = 0.15  # the steps are most generous at this share of the rows
 
@@ -70,16 +70,17 @@ def staircase(top: int, cap: float, delta: float) -> Boundary:
     if top == 0:
         return single_step(0, cap, delta)
     errors = np.unique(np.round(top * np.linspace(0, 1, MAX_STEPS) ** 2)).astype(np.intp)
-    budget, log_tail = delta * (1 - ROUNDING_MARGIN), 25 - math.log(delta)
-    aim = ndtri(0.995 * budget)
-    z, too_near, far_enough, best = 0.5 - aim, -math.inf, math.inf, None
+    budget, log_tail = delta * (1 - ROUNDING_MARGIN), 21 - math.log(delta)
+    aim = ndtri(0.99 * budget)
+    z = 0.795 / (1 + 2.6 * top**-0.6) - aim  # a first guess, which often fits at once
+    too_near, far_enough, best = -math.inf, math.inf, None
     while best is None or far_enough - too_near > 0.004:
         rows = _step_rows(errors, cap, z)
         first_touch = first_touch_probabilities(rows, errors, cap, log_tail)
         touch = float(first_touch.sum())
         if touch <= budget:
             far_enough, best = z, Boundary(rows, errors, first_touch)
-            if touch >= 0.99 * budget or rows[0] == 1:
+            if touch >= 0.98 * budget or rows[0] == 1:
                 break
         else:
             too_near = z
@@ -106,15 +107,19 @@ def _step_rows(errors: Ints, cap: float, z: float) -> Ints:
 
 def first_touch_probabilities(rows: Ints, errors: Ints, cap: float, log_tail: float) -> Floats:
     """Follow the law of the walk's errors, taking out at each step the paths that pass it."""
+    strides = np.diff(rows, prepend=0)
+    low, high = binomial.likely_ranges(strides, cap, log_tail)
+    gained = low[:, None] + np.arange((high - low).max() + 1)
+    stride_laws = binomial.pmf(np.minimum(gained, high[:, None]), strides[:, None], cap)
+    most = binomial.likely_ranges(rows, cap, log_tail)[1].tolist()
     first_touch = np.zeros(len(rows))
-    law, least, seen = np.ones(1), 0, 0  # law[i] is the mass at least + i errors
-    for step, (k, allowed) in enumerate(zip(rows.tolist(), errors.tolist(), strict=True)):
-        low, high = binomial.likely_range(k - seen, cap, log_tail)
-        law = np.convolve(law, binomial.pmf(np.arange(low, high + 1), k - seen, cap))
-        least, seen = least + low, k
+    law, least = np.ones(1), 0  # law[i] is the mass at least + i errors
+    for step, allowed in enumerate(errors.tolist()):
+        law = np.convolve(law, stride_laws[step, : high[step] - low[step] + 1])
+        least += int(low[step])
         passing = max(allowed + 1 - least, 0)
         first_touch[step] = law[:passing].sum()
-        law = law[passing : binomial.likely_range(k, cap, log_tail)[1] + 1 - least]
+        law = law[passing : max(most[step] + 1 - least, 0)]
         least += passing
         if not len(law):
             break

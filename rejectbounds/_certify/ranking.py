@@ -17,7 +17,7 @@ class Ranking:
 
     @classmethod
     def of(cls, score: Floats, wrong: Mask) -> "Ranking":
-        ascending, error_scores = np.sort(score), np.sort(score[wrong])
+        ascending, error_scores = np.sort(score), np.sort(score.compress(wrong))
         # Errors end their group of equal scores, so count back from the end of the group.
         from_group_end = np.arange(len(error_scores)) - np.searchsorted(error_scores, error_scores)
         ranks = len(ascending) - np.searchsorted(ascending, error_scores) - from_group_end

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+
+import rejectbounds as rb
+
+Y_TRUE, Y_PRED = list("aabbb"), list("abbab")
+ACCEPTED = [True, True, False, False, True]
+
+
+def test_losses_by_hand():
+    loss = rb.losses(Y_TRUE, Y_PRED, ACCEPTED, reject_cost=0.25)
+    assert loss.classifier.tolist() == [0, 1, 0, 1, 0]
+    assert loss.total.tolist() == [0, 1, 0.25, 0.25, 0]
+    assert loss.reject.tolist() == [0, 0, 0.25, -0.75, 0]
+
+
+def test_weighted_risks_by_hand():
+    risk = rb.risks(Y_TRUE, Y_PRED, ACCEPTED, reject_cost=0.25, weights=[4, 1, 1, 2, 2])
+    assert risk.classifier_risk == pytest.approx(0.3)
+    assert risk.reject_risk == pytest.approx(-0.125)
+    assert risk.risk == pytest.approx(0.175)
+    assert (risk.local_risk, risk.coverage) == pytest.approx((0.2, 0.7))
+
+
+def test_chows_threshold_is_where_answering_and_rejecting_cost_the_same():
+    costs = {"gain": 2.0, "error_cost": 7.0, "cost_of_reject": 1.5}
+    p = np.linspace(0, 1, 100_001)
+    break_even = p[np.argmax(7 * (1 - p) - 2 * p <= 1.5)]
+    assert rb.chow_threshold(**costs) == pytest.approx(break_even, abs=1e-5)
+    assert rb.chow_reject_cost(**costs) == pytest.approx((1.5 + 2) / (7 + 2))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: rb.risks([0], [0], [True], reject_cost=1.5), "reject_cost.*1.5"),
+        (lambda: rb.risks([0, 1], [0], [True], reject_cost=0.1), "2 and 1"),
+        (lambda: rb.risks([0], ["0"], [True], reject_cost=0.1), "both be text"),
+        (lambda: rb.risks([0], [0], [0.5], reject_cost=0.1), "accepted.*0.5"),
+        (lambda: rb.risks([0], [0], [1], reject_cost=0.1, weights=[np.nan]), "weights.*nan"),
+        (lambda: rb.chow_threshold(gain=0, error_cost=1, cost_of_reject=2), "cost_of_reject.*2"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
