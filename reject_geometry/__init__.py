@@ -6,6 +6,16 @@ import typing as _typing
 from reject_geometry._attributions import Attributions
 from reject_geometry._balls import Ball, accept_ball, pole_offsets
 from reject_geometry._counterfactual import Counterfactuals
+from reject_geometry._experiments.perturbations import (
+    FeatureProfile,
+    PerturbationTable,
+    RejectShares,
+    feature_profile,
+    perturbation_table,
+)
+from reject_geometry._experiments.projection import Projection, projection
+from reject_geometry._experiments.regions import Regions, regions
+from reject_geometry._experiments.thresholds import KindsByThreshold, kinds_by_threshold
 from reject_geometry._explain import Explanation
 from reject_geometry._model import PrototypeModel
 from reject_geometry._verify import verify
@@ -23,10 +33,21 @@ __all__ = [
     "Counterexample",
     "Counterfactuals",
     "Explanation",
+    "FeatureProfile",
+    "KindsByThreshold",
+    "PerturbationTable",
+    "Projection",
     "PrototypeModel",
+    "Regions",
+    "RejectShares",
     "Verification",
     "accept_ball",
+    "feature_profile",
+    "kinds_by_threshold",
+    "perturbation_table",
     "pole_offsets",
+    "projection",
+    "regions",
     "verify",
 ]
 

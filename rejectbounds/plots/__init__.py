@@ -1,12 +1,23 @@
 """Plots of results. Each draws numbers already computed, takes ``ax=`` and returns the axes."""
 
+from ._attributions import attributions
+from ._cone import double_cone
 from ._curves import error_reject, risk_coverage, split_law
+from ._kinds import feature_profile, kinds_by_threshold, perturbation_table
+from ._plane import projection, regions
 from ._style import KIND_COLORS, SERIES_COLORS
 
 __all__ = [
     "KIND_COLORS",
     "SERIES_COLORS",
+    "attributions",
+    "double_cone",
     "error_reject",
+    "feature_profile",
+    "kinds_by_threshold",
+    "perturbation_table",
+    "projection",
+    "regions",
     "risk_coverage",
     "split_law",
 ]

@@ -1,0 +1,125 @@
+"""The accepted, borderline and outlier regions of a model, on a grid in two dimensions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reject_geometry._balls import pole_offsets
+from reject_geometry._checks import check_count, check_theta, finite_array
+from reject_geometry._experiments.inputs import check_model, checked_rows, wrong_rows
+from reject_geometry._experiments.plane import best_plane, images
+from reject_geometry._experiments.projection import Projection
+from reject_geometry._model import PrototypeModel
+
+MAX_RESOLUTION = 2000
+_MAX_REACH = 1.5  # separations of the prototypes; the balls grow without end as θ falls
+Map = Callable[[np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """The verdict on a grid: ``kind[i, j]`` and ``prediction[i, j]`` at (``xs[j]``, ``ys[i]``).
+
+    Attributes
+    ----------
+    space : ``"input"`` for a model of two features, whose units the coordinates keep.
+        ``"model"`` if the plane is all of the space after Ω, and ``"slice"`` if it only cuts it.
+        Rows and prototypes may lie off a slice, so a row's kind can differ from its background.
+    rows : the prototypes and any given rows, in the same coordinates.
+    """
+
+    xs: np.ndarray
+    ys: np.ndarray
+    kind: np.ndarray
+    prediction: np.ndarray
+    space: str
+    rows: Projection
+
+
+def regions(
+    model: PrototypeModel,
+    theta: float,
+    X: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    *,
+    rule: str = "pair",
+    extent: ArrayLike | None = None,
+    resolution: int = 300,
+) -> Regions:
+    """Explains every point of a grid, with the rows ``X`` of true classes ``y`` laid over it.
+
+    A model of two features is shown as it is, any other in the plane of `projection`.
+    ``extent`` is (left, right, bottom, top), and ``resolution`` the points along each side.
+
+    >>> model = PrototypeModel([[0, 0], [2, 0]], ["a", "b"])
+    >>> regions(model, 0.8, extent=(0, 2, 0, 2), resolution=3).kind[0].tolist()
+    ['accepted', 'borderline', 'accepted']
+    """
+    model, theta = check_model(model), check_theta(theta)
+    if check_count(resolution, "resolution", least=2) > MAX_RESOLUTION:
+        raise ValueError(f"resolution must be at most {MAX_RESOLUTION}, got {resolution}")
+    if X is None and y is not None:
+        raise ValueError("y must come with the rows X, got X=None")
+    X = np.empty((0, model.n_features)) if X is None else checked_rows(model, X)
+    wrong = None if y is None else wrong_rows(model, X, y)
+    space, place, lift, planar = _view(model, X)
+    rows = Projection(
+        place(X), place(model.prototypes), model.explain(X, theta, rule=rule), wrong, flat=False
+    )
+    left, right, bottom, top = _around(rows) if extent is None else _checked_extent(extent)
+    xs, ys = np.linspace(left, right, resolution), np.linspace(bottom, top, resolution)
+    grid = np.stack(np.meshgrid(xs, ys), axis=-1)
+    verdict = planar.explain(lift(grid.reshape(-1, 2)), theta, rule=rule)
+    shape = resolution, resolution
+    kind, prediction = verdict.kind.reshape(shape), verdict.prediction.reshape(shape)
+    return Regions(xs, ys, kind, prediction, space, rows)
+
+
+def _view(model: PrototypeModel, X: np.ndarray) -> tuple[str, Map, Map, PrototypeModel]:
+    """The space's name, the map of rows into the picture, and of the picture into a model."""
+    if model.n_features == 2:
+        return "input", np.array, np.asarray, model
+    prototypes = images(model, model.prototypes)
+    # Ω's columns span the space after it, and fill in where the rows give no second direction.
+    columns = model.omega.T * (np.abs(prototypes).max() / np.abs(model.omega).max())
+    plane = best_plane(model, images(model, X), columns)
+    # Coordinates in the plane, then across it: no more of those than there are prototypes.
+    inside = plane.coordinates(model.prototypes)
+    across = np.linalg.qr((prototypes - prototypes @ plane.axes.T @ plane.axes).T, mode="r").T
+    omega = np.eye(2 + across.shape[1])
+    omega[1, 1] = len(plane.axes) - 1  # with one axis, the second coordinate changes nothing
+    planar = PrototypeModel(np.hstack([inside, across]), model.labels, omega)
+    space = "model" if np.linalg.matrix_rank(model.omega) <= 2 else "slice"
+    return (
+        space,
+        plane.coordinates,
+        lambda grid: np.pad(grid, ((0, 0), (0, across.shape[1]))),
+        planar,
+    )
+
+
+def _around(rows: Projection) -> tuple[float, float, float, float]:
+    """A frame for the rows, or without them for the accepted balls, unless θ is small."""
+    prototypes, labels = rows.prototypes, rows.explanation.labels
+    gaps = np.linalg.norm(prototypes[:, None] - prototypes, axis=2)
+    separation = gaps.min(axis=1, where=labels[:, None] != labels, initial=np.inf).max()
+    far_pole = -pole_offsets(rows.explanation.theta)[0]
+    reach = (separation or gaps.max()) * np.clip(far_pole, 0.3, _MAX_REACH)
+    corners = np.vstack([prototypes - reach, prototypes + reach, rows.points])
+    if len(rows.points) > 1 and np.ptp(rows.points, axis=0).all():
+        corners = np.vstack([prototypes, rows.points])  # the features may differ in their units
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    low, high = low - (high - low) / 12, high + (high - low) / 12
+    return low[0], high[0], low[1], high[1]
+
+
+def _checked_extent(extent: ArrayLike) -> tuple[float, ...]:
+    sides = finite_array(extent, "extent", 1)
+    if len(sides) != 4 or not (sides[::2] < sides[1::2]).all():
+        raise ValueError(
+            "extent must be (left, right, bottom, top) with left < right and bottom < top, "
+            f"got {sides.tolist()}"
+        )
+    return tuple(sides)

@@ -1,0 +1,67 @@
+"""Figure 2a: how the three kinds and the accuracy change with θ."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reject_geometry._checks import check_theta, finite_array
+from reject_geometry._experiments.inputs import checked_rows, wrong_rows
+from reject_geometry._explain import KINDS
+from reject_geometry._model import PrototypeModel
+
+
+@dataclass(frozen=True, eq=False)
+class KindsByThreshold:
+    """How many of ``n`` rows are ``accepted``, ``borderline`` or an ``outlier`` at each θ.
+
+    ``accuracy`` is observed on the accepted rows, so it is an estimate and no guarantee. It is NaN
+    where no row is accepted, and None if the true classes were not given.
+    """
+
+    thetas: np.ndarray
+    accepted: np.ndarray
+    borderline: np.ndarray
+    outlier: np.ndarray
+    accuracy: np.ndarray | None
+    n: int
+    rule: str
+
+
+def kinds_by_threshold(
+    model: PrototypeModel,
+    X: ArrayLike,
+    y: ArrayLike | None = None,
+    *,
+    thetas: ArrayLike | None = None,
+    rule: str = "pair",
+) -> KindsByThreshold:
+    """Counts the rows of each kind at each of ``thetas``, by default 0.01, 0.02, …, 0.99.
+
+    The result lists the thresholds in ascending order. ``y`` holds the true classes.
+
+    >>> model = PrototypeModel([[0, 0], [2, 0]], ["a", "b"])
+    >>> X, y = [[0.1, 0], [0.9, 0.1], [0.5, 9]], ["a", "b", "a"]
+    >>> result = kinds_by_threshold(model, X, y, thetas=[0.1, 0.5])
+    >>> result.accepted, result.borderline, result.outlier, result.accuracy
+    (array([2, 1]), array([0, 1]), array([1, 1]), array([0.5, 1. ]))
+    """
+    X, thetas = checked_rows(model, X), _checked_thetas(thetas)
+    wrong = None if y is None else wrong_rows(model, X, y)
+    counts = [model.explain(X, theta, rule=rule).counts for theta in thetas]
+    accepted, borderline, outlier = (np.array([row[kind] for row in counts]) for kind in KINDS)
+    accuracy = None
+    if wrong is not None:
+        right = np.sort(model.relsim(X)[~wrong])
+        hits = len(right) - np.searchsorted(right, thetas)
+        accuracy = hits / np.where(accepted > 0, accepted, np.nan)
+    return KindsByThreshold(thetas, accepted, borderline, outlier, accuracy, len(X), rule)
+
+
+def _checked_thetas(thetas: ArrayLike | None) -> np.ndarray:
+    if thetas is None:
+        return np.arange(1, 100) / 100
+    given = finite_array(thetas, "thetas", 1).tolist()
+    if not given:
+        raise ValueError("thetas must hold at least one threshold, got none")
+    return np.unique([check_theta(theta, "each of thetas") for theta in given])

@@ -1,0 +1,124 @@
+"""Plots of rows, prototypes and regions in two dimensions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
+
+from reject_geometry import Projection, Regions
+
+from ._annotations import feature_labels, legend_above, short_label
+from ._style import KIND_COLORS, SERIES_COLORS, axes_or_new
+
+MARKERS = "o^sDv"  # one for each class, if there are no more classes than these
+MAX_NAMED_CLASSES = 30
+MAX_VECTOR_POINTS = 3000  # more would swell a vector file
+_INK, _GREY = SERIES_COLORS[0], SERIES_COLORS[4]
+_AXIS_LABELS = "First direction after Ω", "Second direction after Ω"
+
+
+def projection(result: Projection, *, ax: Axes | None = None) -> Axes:
+    """Figure 2b of the geometry paper, from `rg.projection`.
+
+    Colour gives the kind and, up to five classes, shape gives the prediction. If everything lies
+    on one line, the vertical axis shows RelSim.
+    """
+    ax, explanation = axes_or_new(ax, (6.4, 4.8)), result.explanation
+    points, prototypes = result.points, result.prototypes
+    ax.set(xlabel=_AXIS_LABELS[0], ylabel="RelSim" if result.flat else _AXIS_LABELS[1])
+    if result.flat:
+        points = np.column_stack([points[:, 0], explanation.relsim])
+        prototypes = np.column_stack([prototypes[:, 0], np.ones(len(prototypes))])
+        ax.axhline(explanation.theta, color=_GREY, lw=1, ls=":")
+        ax.set_ylim(-0.03, 1.15)
+    kinds = [
+        Line2D([], [], ls="", marker="o", color=KIND_COLORS[kind], label=f"{kind} ({count:,})")
+        for kind, count in explanation.counts.items()
+    ]
+    others = _rows(ax, result, points) + _prototypes(ax, result, prototypes)
+    legend_above(ax, kinds + others, columns=5)
+    return ax
+
+
+def regions(
+    result: Regions, *, feature_names: Sequence[object] | None = None, ax: Axes | None = None
+) -> Axes:
+    """The three regions and the class boundaries, from `rg.regions`, under any rows it was given.
+
+    ``feature_names`` label the axes of a model of two features.
+    """
+    xlabel, ylabel = _AXIS_LABELS
+    if result.space == "input":
+        names = ("Feature 0", "Feature 1") if feature_names is None else feature_names
+        xlabel, ylabel = feature_labels(names, 2)
+    elif result.space == "slice":
+        xlabel += " (a slice; rows may lie off it)" if len(result.rows.points) else " (a slice)"
+    ax, xs, ys = axes_or_new(ax, (6.4, 4.8)), result.xs, result.ys
+    image, handles = np.empty((*result.kind.shape, 3)), []
+    for kind, color in KIND_COLORS.items():
+        image[result.kind == kind] = tint = _tint(color, 0.16 if kind == "outlier" else 0.32)
+        handles.append(Patch(facecolor=tint, edgecolor=color, label=kind))
+    dx, dy = (xs[1] - xs[0]) / 2, (ys[1] - ys[0]) / 2
+    extent = xs[0] - dx, xs[-1] + dx, ys[0] - dy, ys[-1] + dy
+    ax.imshow(image, origin="lower", extent=extent, aspect="auto", interpolation="bilinear")
+    # Each class's outline repeats the stretches that the earlier ones drew, so the last is skipped.
+    for label in np.unique(result.prediction)[:-1]:
+        ax.contour(xs, ys, result.prediction == label, [0.5], colors=_GREY, linewidths=0.7)
+    rows = result.rows
+    others = _rows(ax, rows, rows.points) + _prototypes(ax, rows, rows.prototypes)
+    ax.set(xlabel=xlabel, ylabel=ylabel, xlim=(xs[0], xs[-1]), ylim=(ys[0], ys[-1]))
+    legend_above(ax, [*handles, *others], columns=5)
+    return ax
+
+
+def _tint(color: str, strength: float) -> tuple[float, float, float]:
+    red, green, blue = (1 - strength * (1 - part) for part in to_rgb(color))
+    return red, green, blue
+
+
+def _markers(labels: np.ndarray) -> dict[object, str]:
+    classes = np.unique(labels).tolist()
+    shapes = MARKERS if len(classes) <= len(MARKERS) else "o" * len(classes)
+    return dict(zip(classes, shapes, strict=False))
+
+
+def _rows(ax: Axes, result: Projection, points: np.ndarray) -> list[Artist]:
+    explanation, many = result.explanation, len(points) > MAX_VECTOR_POINTS
+    size = float(np.clip(10_000 / max(len(points), 1), 4, 24))
+    shapes = _markers(explanation.labels)
+    shape = np.array([shapes[label] for label in explanation.labels.tolist()])[explanation.winner]
+    for kind, color in KIND_COLORS.items():
+        for marker in np.unique(shape).tolist():
+            x, y = points[(explanation.kind == kind) & (shape == marker)].T
+            edge = 0 if many else 0.3
+            ax.scatter(x, y, size, color, marker=marker, ec="white", lw=edge, rasterized=many)
+    if result.wrong is None:
+        return []
+    x, y = points[result.wrong].T
+    label = f"misclassified ({len(x):,})"
+    return [ax.scatter(x, y, size, _INK, marker="x", lw=0.6, label=label, rasterized=many)]
+
+
+def _prototypes(ax: Axes, result: Projection, prototypes: np.ndarray) -> list[Artist]:
+    labels, halo = result.explanation.labels, [withStroke(linewidth=3, foreground="white")]
+    shapes = _markers(labels)
+    for label, marker in shapes.items():
+        own = prototypes[labels == label]
+        ax.scatter(own[:, 0], own[:, 1], 90, "white", marker=marker, ec=_INK, lw=1.5, zorder=3)
+        if len(shapes) <= MAX_NAMED_CLASSES:
+            ax.annotate(
+                short_label(label),
+                own[0],
+                xytext=(0, 9),
+                textcoords="offset points",
+                ha="center",
+                weight="bold",
+                path_effects=halo,
+                in_layout=False,
+            )
+    return [Line2D([], [], ls="", marker="o", ms=8, mfc="white", mec=_INK, label="prototype")]
