@@ -1,5 +1,6 @@
 """Checks on what users pass in. Each error names the argument, the rule and the value."""
 
+import math
 from collections.abc import Collection
 from numbers import Integral, Real
 
@@ -32,6 +33,8 @@ def as_floats(values: ArrayLike, name: str, ndim: int) -> np.ndarray:
         if array.dtype.kind in "cmM":
             raise TypeError(f"got {array.dtype}")
         array = array.astype(float, copy=False)
+        if isinstance(values, np.ma.MaskedArray):
+            array = np.where(values.mask, np.nan, array)
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be a dense array of real numbers: {error}") from None
     if array.ndim != ndim:
@@ -66,12 +69,15 @@ def as_rows(X: ArrayLike, n_features: int) -> np.ndarray:
 
 
 def as_labels(labels: ArrayLike, name: str, length: int) -> np.ndarray:
-    array = np.array(labels)
-    if array.shape != (length,):
-        raise ValueError(f"{name} must have shape ({length},), one a row, got shape {array.shape}")
-    if array.dtype.kind == "f":
-        check_finite(array, name)
-    return array
+    given = np.array(labels, dtype=object)  # or else a NaN among strings becomes the text "nan"
+    if given.shape != (length,) or any(np.ndim(label) for label in given):
+        raise ValueError(
+            f"{name} must have shape ({length},), one a row, got {given.shape}: {given}"
+        )
+    for row, label in enumerate(given):
+        if isinstance(label, float | np.floating) and not math.isfinite(label):
+            raise ValueError(f"{name} must all name a class, got {label} at {name}[{row}]")
+    return np.array(labels)
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

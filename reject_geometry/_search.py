@@ -30,7 +30,8 @@ class Block(NamedTuple):
 
 
 def relative_similarity(distance: np.ndarray, gap: np.ndarray) -> np.ndarray:
-    return gap / (2 * distance + gap)
+    """RelSim; 0 for a row at a prototype that is compared with that prototype itself."""
+    return gap / np.maximum(2 * distance + gap, np.finfo(float).tiny)
 
 
 def first_minimum(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
