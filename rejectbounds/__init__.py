@@ -17,9 +17,13 @@ if _typing.TYPE_CHECKING:
     from . import plots as plots
     from . import symbolic as symbolic
     from ._classifier import RejectClassifier, cost_scorer
+    from ._saved import ScaledModel, load, save
 
 # These load scikit-learn, matplotlib or sympy, so they wait until they are used.
 _LAZY = {
+    "ScaledModel": "._saved",
+    "load": "._saved",
+    "save": "._saved",
     "RejectClassifier": "._classifier",
     "cost_scorer": "._classifier",
 }
@@ -34,6 +38,7 @@ __all__ = [
     "RiskCoverageCurve",
     "Risks",
     "SampleSize",
+    "ScaledModel",
     "Split",
     "SplitLaw",
     "VapnikBound",
@@ -47,12 +52,14 @@ __all__ = [
     "error_reject_curve",
     "fit_rejector",
     "fit_split_law",
+    "load",
     "losses",
     "optimal_split",
     "rejector_vc_dimension",
     "required_samples",
     "risk_coverage_curve",
     "risks",
+    "save",
     "tightest_split",
     "vapnik_bound",
 ]
