@@ -6,6 +6,9 @@ import typing as _typing
 from ._certify.certificate import Certificate, DecisionTable
 from ._certify.certify import certify
 from ._curves import ErrorRejectCurve, RiskCoverageCurve, error_reject_curve, risk_coverage_curve
+from ._planning.pilot import PilotPlan, plan_from_pilot
+from ._planning.plan import Plan
+from ._planning.planner import plan_for_size, plan_validation
 from ._rejector import Rejector, fit_rejector, rejector_vc_dimension
 from ._risk import Losses, Risks, chow_reject_cost, chow_threshold, decisions, losses, risks
 from ._vc.bound import VapnikBound, epsilon_r_as_printed, vapnik_bound
@@ -33,6 +36,8 @@ __all__ = [
     "DecisionTable",
     "ErrorRejectCurve",
     "Losses",
+    "PilotPlan",
+    "Plan",
     "RejectClassifier",
     "Rejector",
     "RiskCoverageCurve",
@@ -55,6 +60,9 @@ __all__ = [
     "load",
     "losses",
     "optimal_split",
+    "plan_for_size",
+    "plan_from_pilot",
+    "plan_validation",
     "rejector_vc_dimension",
     "required_samples",
     "risk_coverage_curve",

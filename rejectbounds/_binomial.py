@@ -5,7 +5,6 @@ from numpy.typing import ArrayLike
 from scipy.special import betainc, betainccinv, betaincinv, gammaln, xlog1py, xlogy
 
 from ._rows import Floats, Ints
-from ._search import first_true
 
 
 def cdf(k: ArrayLike, n: ArrayLike, p: float) -> Floats:
@@ -34,9 +33,15 @@ def likely_range(n: int, p: float, log_tail: float = 30.0) -> tuple[int, int]:
     return int(low), int(high)
 
 
-def critical_count(n: int, p: float, level: float) -> int:
+def critical_count(n: ArrayLike, p: float, level: float) -> Ints:
     """The largest k with P(at most k) <= level; -1 if there is none."""
-    return first_true(lambda k: bool(cdf(k, n, p) > level), 0, n) - 1
+    low, high = likely_ranges(n, p, 1 - np.log(min(level, 1 - level)))
+    low, high = low - 1, high + 1
+    while (high - low > 1).any():
+        middle = (low + high) // 2
+        small_enough = cdf(middle, n, p) <= level
+        low, high = np.where(small_enough, middle, low), np.where(small_enough, high, middle)
+    return low
 
 
 def upper_limit(k: ArrayLike, n: ArrayLike, level: ArrayLike) -> Floats:

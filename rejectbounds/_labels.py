@@ -55,7 +55,9 @@ def as_label_pair(y_true: ArrayLike, y_pred: ArrayLike) -> tuple[NDArray[Any], N
 
 
 def as_classes(classes: ArrayLike) -> Classes:
-    names = tuple(str(c) if isinstance(c, str) else c for c in as_labels("classes", classes).tolist())
+    names = tuple(
+        str(c) if isinstance(c, str) else c for c in as_labels("classes", classes).tolist()
+    )
     if not 1 <= len(names) <= MAX_CLASSES:
         raise ValueError(f"there must be 1 to {MAX_CLASSES:,} classes, got {len(names):,}")
     if len(set(names)) < len(names):

@@ -1,5 +1,6 @@
 """Searches in one variable that need no scipy.optimize, whose import is slow."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -20,6 +21,13 @@ def first_true(holds: Callable[[int], bool], low: int, high: int | None = None) 
         middle = (low + high) // 2
         low, high = (low, middle) if holds(middle) else (middle + 1, high)
     return high
+
+
+def three_digit_numbers(above: float) -> Floats:
+    """All fractions with three significant digits between ``above`` and 1, rising."""
+    decades = range(math.floor(math.log10(above)) - 2, -2)
+    numbers = np.array([digits / 10**-power for power in decades for digits in range(100, 1000)])
+    return numbers[numbers > above]
 
 
 def argmin(objective: Callable[[Floats], Floats], low: float, high: float) -> float:

@@ -68,7 +68,7 @@ def regions(
     rows = Projection(
         place(X), place(model.prototypes), model.explain(X, theta, rule=rule), wrong, flat=False
     )
-    left, right, bottom, top = _around(rows) if extent is None else _checked_extent(extent)
+    left, right, bottom, top = _frame(rows, space) if extent is None else _checked_extent(extent)
     xs, ys = np.linspace(left, right, resolution), np.linspace(bottom, top, resolution)
     grid = np.stack(np.meshgrid(xs, ys), axis=-1)
     verdict = planar.explain(lift(grid.reshape(-1, 2)), theta, rule=rule)
@@ -100,16 +100,16 @@ def _view(model: PrototypeModel, X: np.ndarray) -> tuple[str, Map, Map, Prototyp
     )
 
 
-def _around(rows: Projection) -> tuple[float, float, float, float]:
-    """A frame for the rows, or without them for the accepted balls, unless θ is small."""
+def _frame(rows: Projection, space: str) -> tuple[float, float, float, float]:
+    """Holds the rows and, unless θ is small, the accepted balls."""
     prototypes, labels = rows.prototypes, rows.explanation.labels
     gaps = np.linalg.norm(prototypes[:, None] - prototypes, axis=2)
     separation = gaps.min(axis=1, where=labels[:, None] != labels, initial=np.inf).max()
     far_pole = -pole_offsets(rows.explanation.theta)[0]
     reach = (separation or gaps.max()) * np.clip(far_pole, 0.3, _MAX_REACH)
     corners = np.vstack([prototypes - reach, prototypes + reach, rows.points])
-    if len(rows.points) > 1 and np.ptp(rows.points, axis=0).all():
-        corners = np.vstack([prototypes, rows.points])  # the features may differ in their units
+    if space == "input" and len(rows.points) and np.ptp(rows.points, axis=0).all():
+        corners = np.vstack([prototypes, rows.points])  # balls have no one reach in mixed units
     low, high = corners.min(axis=0), corners.max(axis=0)
     low, high = low - (high - low) / 12, high + (high - low) / 12
     return low[0], high[0], low[1], high[1]

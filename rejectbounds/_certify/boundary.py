@@ -12,7 +12,7 @@ from .. import _binomial as binomial
 from .._rows import Floats, Ints
 from .._search import first_true
 
-MAX_STEPS = 96
+USUAL_STEPS, MAX_STEPS = 96, 512
 ROUNDING_MARGIN = 1e-6  # the share of δ kept back for rounding and for truncated tails
 EASIEST_SHARE = 0.15  # the steps are most generous at this share of the rows
 
@@ -40,7 +40,7 @@ def boundary_for(n: int, cap: float, delta: float, planned_coverage: float | Non
     # The planned threshold accepts a binomial number of rows: start where it nearly surely does.
     spread = math.sqrt(n * planned_coverage * (1 - planned_coverage))
     start = max(math.floor(n * planned_coverage - 2.5 * spread), 1)
-    return single_step(max(binomial.critical_count(start, cap, delta), 0), cap, delta)
+    return single_step(max(int(binomial.critical_count(start, cap, delta)), 0), cap, delta)
 
 
 def top_errors(n: int, cap: float, delta: float) -> int:
@@ -69,7 +69,9 @@ def staircase(top: int, cap: float, delta: float) -> Boundary:
     """The steps from 0 to ``top`` errors, moved out until their exact touch probability fits δ."""
     if top == 0:
         return single_step(0, cap, delta)
-    errors = np.unique(np.round(top * np.linspace(0, 1, MAX_STEPS) ** 2)).astype(np.intp)
+    # Steps this many are little more than a standard deviation of the walk apart.
+    steps = min(max(USUAL_STEPS, int(1.5 * math.sqrt(top))), MAX_STEPS)
+    errors = np.unique(np.round(top * np.linspace(0, 1, steps) ** 2)).astype(np.intp)
     budget, log_tail = delta * (1 - ROUNDING_MARGIN), 21 - math.log(delta)
     aim = ndtri(0.99 * budget)
     z = 0.795 / (1 + 2.6 * top**-0.6) - aim  # a first guess, which often fits at once

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,9 @@ from numpy.typing import ArrayLike
 from .._labels import Label
 from .._rejector import Rejector
 from .._rows import Ints, Mask
+
+if TYPE_CHECKING:
+    from .._planning.pilot import PilotPlan
 
 ASSUMPTIONS = (
     "The rows are independent draws from the population on which the rejector will be used.",
@@ -80,6 +84,15 @@ class Certificate:
     def accepts(self, scores: ArrayLike, y_pred: ArrayLike | None = None) -> Mask:
         """Which rows get an answer; ``scores`` and ``y_pred`` are of the kind that was certified."""
         return self.rejector.accepts(scores, y_pred)
+
+    def rows_needed(self, *, power: float = 0.9, pilot_confidence: float = 0.8) -> "PilotPlan":
+        """Where an error cap was not met, estimate the new rows that would meet it.
+
+        These rows serve as the pilot of `plan_from_pilot`, for a single threshold or one a class.
+        """
+        from .._planning.pilot import rows_needed
+
+        return rows_needed(self, power, pilot_confidence)
 
     @property
     def family(self) -> str:

@@ -62,7 +62,7 @@ def certify(
     confidence = open_fraction("confidence", confidence)
     planned_coverage = checked_planned_coverage(planned_coverage, max_error)
     if isinstance(max_error, Mapping) and classes is None and np.ndim(scores) == 1:
-        classes = _classes_with_absent_ones(y_true, y_pred, max_error)
+        classes = classes_with_absent_ones(y_true, y_pred, max_error)
     rows, truth = labelled_rows(y_true, scores, y_pred, classes)
     wrong, delta = rows.predicted != truth, 1 - confidence
 
@@ -130,7 +130,7 @@ def checked_planned_coverage(coverage: float | None, max_error: object) -> float
     return 1.0 if coverage == 1 else open_fraction("planned_coverage", coverage)
 
 
-def _classes_with_absent_ones(
+def classes_with_absent_ones(
     y_true: ArrayLike, y_pred: ArrayLike | None, caps: Mapping[Label, float]
 ) -> Classes | None:
     """The capped classes, if they include all that occur: a rare class may be in no row."""

@@ -1,11 +1,9 @@
 """The most rows that can be accepted under a cap on their true error rate."""
 
-import math
-
 import numpy as np
 
 from .. import _binomial as binomial
-from .._search import first_true
+from .._search import first_true, three_digit_numbers
 from .boundary import boundary_for
 from .ranking import Ranking
 
@@ -63,9 +61,7 @@ def lowest_cap(
     accepted, errors = ranking.frontier()
     # No cap can pass that fails a single test at the full level.
     floor = max(failed, float(binomial.upper_limit(errors, accepted, delta).min()) * 0.999)
-    decades = range(math.floor(math.log10(floor)) - 2, -2)
-    caps = np.array([digits / 10**-power for power in decades for digits in range(100, 1000)])
-    caps = caps[caps > floor]
+    caps = three_digit_numbers(floor)
 
     def certifies(i: int) -> bool:
         return i >= len(caps) or most_accepted(ranking, caps[i], delta, planned_coverage) > 0

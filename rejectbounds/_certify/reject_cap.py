@@ -1,6 +1,7 @@
 """The least error under a cap on the true reject rate."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import _binomial as binomial
 from .._rows import Floats, Ints
@@ -13,9 +14,14 @@ RUNG_WEIGHTS = np.array([0.04] * 10 + [0.6])
 RATE_SHARE = 0.5  # of δ, for the reject rate; the rest is for the error
 
 
+def most_rejected(n: ArrayLike, cap: float, delta: float) -> Ints:
+    """A threshold that rejects at most so many rows is certified to meet the cap."""
+    return np.maximum(binomial.critical_count(n, cap, RATE_SHARE * delta), 0)
+
+
 def rungs(n: int, cap: float, delta: float) -> tuple[Ints, Floats]:
     """How many rows each candidate rejects at least, and the level of its bound on the error."""
-    most = max(binomial.critical_count(n, cap, RATE_SHARE * delta), 0)
+    most = most_rejected(n, cap, delta)
     return np.ceil(most * RUNG_SHARES).astype(np.intp), (1 - RATE_SHARE) * delta * RUNG_WEIGHTS
 
 

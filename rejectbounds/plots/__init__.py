@@ -5,6 +5,7 @@ from ._cone import double_cone
 from ._curves import error_reject, risk_coverage, split_law
 from ._kinds import feature_profile, kinds_by_threshold, perturbation_table
 from ._plane import projection, regions
+from ._planning import power_curve
 from ._style import KIND_COLORS, SERIES_COLORS
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "feature_profile",
     "kinds_by_threshold",
     "perturbation_table",
+    "power_curve",
     "projection",
     "regions",
     "risk_coverage",

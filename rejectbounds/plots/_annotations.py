@@ -27,7 +27,8 @@ def feature_labels(names: Sequence[object] | None, n_features: int) -> list[str]
 def legend_above(ax: Axes, handles: Sequence[Artist], columns: int = 3) -> None:
     """A legend outside the axes, where it can hide no data."""
     ax.legend(
-        handles=handles,
+        # matplotlib fills columns first, and readers read rows.
+        handles=[handle for start in range(columns) for handle in handles[start::columns]],
         loc="lower center",
         bbox_to_anchor=(0.5, 1),
         ncols=columns,

@@ -19,19 +19,22 @@ def risk_coverage(
     coverage, marker = curve.coverage[shown], _marker(len(curve.risk))
     band = f"{percent(curve.confidence)} band, all thresholds at once"
     lower, upper = curve.lower[shown], curve.upper[shown]
-    ax.fill_between(coverage, lower, upper, color=SERIES_COLORS[4], alpha=0.25, lw=0, label=band)
-    if marker:
-        ax.vlines(coverage, lower, upper, color=SERIES_COLORS[4], alpha=0.5)
+    grey = {"color": SERIES_COLORS[4], "alpha": 0.25, "label": band}
+    if marker:  # no threshold lies between so few points, so the band promises nothing there
+        ax.vlines(coverage, lower, upper, lw=6, **grey)
+    else:
+        ax.fill_between(coverage, lower, upper, lw=0, **grey)
     observed = f"observed (AURC {curve.aurc:.3g})"
     ax.plot(coverage, curve.risk[shown], color=SERIES_COLORS[0], marker=marker, label=observed)
     top = 1.5 * max(curve.upper[-1], curve.risk[curve.coverage >= 0.05].max())
     if certificate is not None and isinstance(certificate.max_error, float):
-        ax.axhline(certificate.max_error, color=SERIES_COLORS[1], ls="--", label="cap")
+        cap = "cap" if certificate.certified else "cap, not certified"
+        ax.axhline(certificate.max_error, color=SERIES_COLORS[1], ls="--", label=cap)
         top = max(top, 1.5 * certificate.max_error)
     if certificate is not None and certificate.n_accepted:
         point = certificate.coverage, certificate.n_errors / certificate.n_accepted
         ax.plot(*point, "o", color=SERIES_COLORS[1], ms=8, label="certified rejector")
-    ax.set(xlim=(0, 1.02), ylim=(0, min(top, 1.02)))
+    ax.set(xlim=(0, 1.02), ylim=_from_zero(min(top, 1)))
     ax.legend(loc="upper center")
     return _in_percent(ax, "Coverage (rows accepted)", "Errors among accepted rows")
 
@@ -41,6 +44,7 @@ def error_reject(curve: ErrorRejectCurve, *, ax: Axes | None = None) -> Axes:
     ax, shown = axes_or_new(ax), _thinned(len(curve.error_rate))
     marker = _marker(len(curve.error_rate))
     ax.plot(curve.reject_rate[shown], curve.error_rate[shown], SERIES_COLORS[0], marker=marker)
+    ax.set_ylim(_from_zero(max(ax.dataLim.ymax, 1 / curve.n)))  # earlier curves count too
     return _in_percent(ax, "Rows rejected", "Accepted errors, of all rows")
 
 
@@ -48,7 +52,8 @@ def split_law(law: SplitLaw, *, ax: Axes | None = None) -> Axes:
     """The odds of κ₀ with the fits of equation 21 and of a straight line."""
     ax = axes_or_new(ax)
     ax.plot(law.ratios, law.odds, "o", ms=4, color=SERIES_COLORS[0], label="exact")
-    curve, line = f"equation 21 (off by {law.curve_error:.2g})", f"line ({law.line_error:.2g})"
+    curve = f"equation 21 (off by up to {law.curve_error:.2g})"
+    line = f"straight line (off by up to {law.line_error:.2g})"
     ax.plot(law.ratios, law.curve, color=SERIES_COLORS[1], label=curve)
     ax.plot(law.ratios, law.line, "--", color=SERIES_COLORS[2], label=line)
     ax.set(xlabel=r"$\sqrt{d_p / d_r}$", ylabel=r"$\kappa_0 / (1 - \kappa_0)$")
@@ -59,6 +64,11 @@ def split_law(law: SplitLaw, *, ax: Axes | None = None) -> Axes:
 def _thinned(n_points: int) -> slice:
     stride = -(-n_points // MAX_POINTS)
     return slice((n_points - 1) % stride, None, stride)
+
+
+def _from_zero(top: float) -> tuple[float, float]:
+    """Limits that keep a curve without errors clear of the frame, and show no negative rate."""
+    return -0.03 * top, 1.03 * top
 
 
 def _marker(n_points: int) -> str:

@@ -49,7 +49,7 @@ def perturbation_table(table: PerturbationTable, *, ax: Axes | None = None) -> A
     _stacked(ax, positions, RejectShares(borderline, outlier), 0.88 * step)
     ax.set_xticks(positions, np.tile(table.ks, len(names)).astype(str), fontsize="small")
     ax.set_xticks(centers, names, minor=True)
-    ax.tick_params(axis="x", which="minor", length=0, pad=20)
+    ax.tick_params(axis="x", which="minor", length=0, pad=20, labelsize="small")
     ax.xaxis.remove_overlapping_locs = False
     ax.set_xlabel(f"Strength k and perturbation, at θ = {table.theta:.3g}")
     ax.margins(x=0.02)
@@ -76,7 +76,7 @@ def feature_profile(
     shares = getattr(profile, perturbation)
     _stacked(ax, positions, RejectShares(shares.borderline[shown], shares.outlier[shown]), 0.8)
     ax.set_xticks(positions, [names[i] for i in shown], fontsize="small")
-    ax.tick_params(axis="x", rotation=0 if feature_names is None else 90)
+    ax.tick_params(axis="x", rotation=0 if feature_names is None and len(shown) < 20 else 90)
     what = f"Noise of σ = {profile.sigma:g}" if perturbation == "noise" else "Crossover"
     distance = "with Ω" if profile.use_omega else "without Ω"
     ax.set_xlabel(f"{what} in one feature, {distance}, at θ = {profile.theta:.3g}")

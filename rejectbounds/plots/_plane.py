@@ -16,8 +16,9 @@ from ._annotations import feature_labels, legend_above, short_label
 from ._style import KIND_COLORS, SERIES_COLORS, axes_or_new
 
 MARKERS = "o^sDv"  # one for each class, if there are no more classes than these
-MAX_NAMED_CLASSES = 30
+MAX_NAMED = 40  # prototypes; beyond that, one of each class is named, and then none
 MAX_VECTOR_POINTS = 3000  # more would swell a vector file
+_MAX_ELONGATION = 5  # up to which balls are drawn round
 _INK, _GREY = SERIES_COLORS[0], SERIES_COLORS[4]
 _AXIS_LABELS = "First direction after Ω", "Second direction after Ω"
 
@@ -41,7 +42,7 @@ def projection(result: Projection, *, ax: Axes | None = None) -> Axes:
         for kind, count in explanation.counts.items()
     ]
     others = _rows(ax, result, points) + _prototypes(ax, result, prototypes)
-    legend_above(ax, kinds + others, columns=5)
+    legend_above(ax, kinds + others)
     return ax
 
 
@@ -65,14 +66,15 @@ def regions(
         handles.append(Patch(facecolor=tint, edgecolor=color, label=kind))
     dx, dy = (xs[1] - xs[0]) / 2, (ys[1] - ys[0]) / 2
     extent = xs[0] - dx, xs[-1] + dx, ys[0] - dy, ys[-1] + dy
-    ax.imshow(image, origin="lower", extent=extent, aspect="auto", interpolation="bilinear")
+    ax.imshow(image, origin="lower", extent=extent, interpolation="bilinear")
+    ax.set_aspect("equal" if 1 / _MAX_ELONGATION < dx / dy < _MAX_ELONGATION else "auto")
     # Each class's outline repeats the stretches that the earlier ones drew, so the last is skipped.
     for label in np.unique(result.prediction)[:-1]:
         ax.contour(xs, ys, result.prediction == label, [0.5], colors=_GREY, linewidths=0.7)
     rows = result.rows
     others = _rows(ax, rows, rows.points) + _prototypes(ax, rows, rows.prototypes)
     ax.set(xlabel=xlabel, ylabel=ylabel, xlim=(xs[0], xs[-1]), ylim=(ys[0], ys[-1]))
-    legend_above(ax, [*handles, *others], columns=5)
+    legend_above(ax, [*handles, *others])
     return ax
 
 
@@ -107,13 +109,14 @@ def _rows(ax: Axes, result: Projection, points: np.ndarray) -> list[Artist]:
 def _prototypes(ax: Axes, result: Projection, prototypes: np.ndarray) -> list[Artist]:
     labels, halo = result.explanation.labels, [withStroke(linewidth=3, foreground="white")]
     shapes = _markers(labels)
+    named = len(labels) if len(labels) <= MAX_NAMED else int(len(shapes) <= MAX_NAMED)
     for label, marker in shapes.items():
         own = prototypes[labels == label]
         ax.scatter(own[:, 0], own[:, 1], 90, "white", marker=marker, ec=_INK, lw=1.5, zorder=3)
-        if len(shapes) <= MAX_NAMED_CLASSES:
+        for position in own[:named]:
             ax.annotate(
                 short_label(label),
-                own[0],
+                position,
                 xytext=(0, 9),
                 textcoords="offset points",
                 ha="center",

@@ -1,0 +1,1 @@
+"""How many validation rows `certify` needs."""

@@ -1,0 +1,90 @@
+"""The errors that keep the cost certificate's bound below a wanted risk."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from .. import _binomial as binomial
+from .._certify.cost import ACCEPT_ALL_SHARE, risk_bounds
+from .._rows import Floats, Ints
+from .goals import Goal
+
+# A bound takes a search, so the allowed errors are solved for at a few sizes and counts (these
+# many standard deviations from the mean) and interpolated, less a margin for the interpolation.
+DEVIATIONS = np.array([-6.5, -4, -2.5, -1.5, -0.5, 0.5, 1.5, 2.5, 4, 6.5])
+MARGIN = 0.001  # in units of √n errors
+
+
+@dataclass(frozen=True)
+class CostGoal(Goal):
+    reject_cost: float
+    interpolated: bool = True
+
+    @property
+    def best_bound(self) -> float:
+        return self.coverage * self.error + self.reject_cost * (1 - self.coverage)
+
+    def _variance(self, gap: float) -> float:
+        square = self.coverage * self.error + self.reject_cost**2 * (1 - self.coverage)
+        return square - self.best_bound**2 + gap / 2
+
+    def exactly(self) -> "CostGoal":
+        return replace(self, interpolated=False)
+
+    def allowed_errors(self, sizes: Ints, accepted: Ints) -> Ints:
+        n = sizes[:, None]
+        allowed = np.floor(self._without_slack(n, accepted) - self._slack(sizes, accepted) * n**0.5)
+        allowed = np.minimum(allowed.clip(min=-1), accepted).astype(np.intp)
+        if not self.interpolated:
+            for row, size in enumerate(sizes.tolist()):
+                self._correct(allowed[row], accepted, size)
+        if accepted[-1] >= sizes[0]:
+            of_all = binomial.critical_count(n, self.bound, ACCEPT_ALL_SHARE * self.delta)
+            allowed = np.where(accepted == n, of_all, allowed)
+        return np.where(accepted == 0, -1, allowed)
+
+    def _without_slack(self, n: Ints | int, accepted: Ints | Floats) -> Floats:
+        """The errors at which the empirical risk is the wanted bound."""
+        return n * self.bound - self.reject_cost * (n - accepted)
+
+    def _spread(self, n: Ints | int) -> Floats:
+        return np.sqrt(n * self.coverage * (1 - self.coverage) + 1)
+
+    def _slack(self, sizes: Ints, accepted: Ints) -> Floats:
+        n = sizes[:, None]
+        deviations = (accepted - n * self.coverage) / self._spread(n)
+        position, slack = 2 * np.log2(n), np.full(deviations.shape, MARGIN)
+        for node in range(math.floor(position.min()), math.ceil(position.max()) + 1):
+            nearness = np.maximum(1 - np.abs(position - node), 0)
+            solved = _solved_slack(replace(self, interpolated=True), round(2 ** (node / 2)))
+            slack += nearness * np.interp(deviations, DEVIATIONS, solved)
+        return slack
+
+    def _correct(self, allowed: Ints, accepted: Ints, n: int) -> None:
+        """Move each count up while the next one passes, then down while it fails."""
+        for step in (1, -1):
+            moving = np.flatnonzero((accepted > 0) & (accepted < n))
+            while len(moving):
+                tried = allowed[moving] + max(step, 0)
+                possible = (tried >= 0) & (tried <= accepted[moving])
+                moving, tried = moving[possible], tried[possible]
+                bounds = risk_bounds(accepted[moving], tried, n, self.reject_cost, self.delta)
+                moving = moving[(bounds <= self.bound) == (step > 0)]
+                allowed[moving] += step
+
+
+@lru_cache(maxsize=256)
+def _solved_slack(goal: CostGoal, n: int) -> Floats:
+    """Newton's method for the errors, whole or not, at which the bound is the wanted one."""
+    accepted = (n * goal.coverage + DEVIATIONS * goal._spread(n)).clip(0.5, n - 0.5)
+    most = goal._without_slack(n, accepted)
+    errors = most - 2.6 * math.sqrt(n * goal._variance(0))
+    for _ in range(3):
+        tried = errors.clip(0, accepted - 0.25)
+        pair = np.stack([accepted, accepted]), np.stack([tried, tried + 0.25])
+        here, there = risk_bounds(*pair, n, goal.reject_cost, goal.delta)
+        step = (goal.bound - here) / np.maximum(4 * (there - here), 0.25 / n)
+        errors = tried + step
+    return (most - errors) / math.sqrt(n)

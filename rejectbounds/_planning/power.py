@@ -1,0 +1,117 @@
+"""Power as a function of the number of rows, and the size from which it stays high."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from scipy.special import gammaln, xlog1py, xlogy
+
+from .. import _binomial as binomial
+from .._rows import Floats, Ints
+from .goals import Goal, passing_chance
+
+MAX_ROWS = 2_000_000
+EVERY_SIZE_UP_TO = 50_000  # beyond, only sizes with three significant digits
+LOG_TAIL = 21  # counts less likely than e^-21 are taken as failures
+
+Power = Callable[[Ints], Floats]
+
+
+def power_of(goal: Goal) -> Power:
+    return _remembered(partial(_binomial_mean, goal.coverage, partial(passing_chance, goal)))
+
+
+def joint_power(parts: Sequence[tuple[float, Power]]) -> Power:
+    """The chance that all succeed, when each row falls to a part with the given odds."""
+    if len(parts) == 1:
+        return parts[0][1]
+    half = len(parts) // 2
+    first, rest = joint_power(parts[:half]), joint_power(parts[half:])
+
+    def both(sizes: Ints, of_first: Ints) -> Floats:
+        of_rest = np.maximum(sizes[:, None] - of_first, 0)
+        at_rest = rest(rounded_size(np.arange(of_rest.min(), of_rest.max() + 1)))
+        return first(rounded_size(of_first)) * at_rest[of_rest - of_rest.min()]
+
+    share = sum(odds for odds, _ in parts[:half]) / sum(odds for odds, _ in parts)
+    return _remembered(partial(_binomial_mean, share, both))
+
+
+def certain(sizes: Ints) -> Floats:
+    return np.ones(len(sizes))
+
+
+def lasting_size(power: Power, target: float, guess: float) -> int | None:
+    """The least n whose power reaches ``target`` at every size up to 2n; None beyond the limit."""
+
+    def reaches(n: int) -> bool:
+        return bool(power(rounded_size(np.array([n])))[0] >= target)
+
+    n = math.ceil(min(guess, MAX_ROWS))
+    while not reaches(n):
+        if n == MAX_ROWS:
+            return None
+        n = min(math.ceil(1.2 * n), MAX_ROWS)
+    while n > 0 and reaches(n):
+        n = int(0.85 * n)
+    n = int(rounded_size(np.array(n)))
+    while n <= MAX_ROWS:
+        sizes = _sizes_from(n, 2 * n + 20)
+        short = np.flatnonzero(power(sizes) < target)
+        if not len(short):
+            return n
+        n = int(sizes[min(short[-1] + 1, len(sizes) - 1)])
+    return None
+
+
+def rounded_size(sizes: Ints) -> Ints:
+    """The nearest size at or below each that plans consider."""
+    unit = 10 ** np.log10(np.maximum(sizes, 100) / 100).astype(np.intp)
+    return np.where(sizes > EVERY_SIZE_UP_TO, sizes // unit * unit, sizes)
+
+
+def _sizes_from(first: int, last: int) -> Ints:
+    stride = 100 if first > EVERY_SIZE_UP_TO else 1
+    return np.unique(rounded_size(np.arange(first, last + 1, stride)))
+
+
+def _remembered(power: Power) -> Power:
+    known = {0: 0.0}
+
+    def remembered(sizes: Ints) -> Floats:
+        wanted = sizes.tolist()
+        new = sorted(set(wanted).difference(known))
+        if new:
+            known.update(zip(new, power(np.array(new)).tolist(), strict=True))
+        return np.array([known[n] for n in wanted])
+
+    return remembered
+
+
+def _binomial_mean(share: float, values: Callable[[Ints, Ints], Floats], sizes: Ints) -> Floats:
+    """The mean of ``values(n, K)`` for K ~ Binomial(n, share), at each of some rising sizes."""
+    means = []
+    for block in _neighbours(sizes):
+        low, high = binomial.likely_ranges(block, share, LOG_TAIL)
+        counts = np.arange(low.min(), high.max() + 1)
+        means.append(np.einsum("nk,nk->n", _weights(block, counts, share), values(block, counts)))
+    return np.concatenate(means).clip(0, 1)
+
+
+def _neighbours(sizes: Ints) -> Iterator[Ints]:
+    """Runs of sizes so close that their likely counts overlap."""
+    while len(sizes):
+        end = np.searchsorted(sizes, sizes[0] + 128)
+        yield sizes[:end]
+        sizes = sizes[end:]
+
+
+def _weights(sizes: Ints, counts: Ints, share: float) -> Floats:
+    """The binomial probabilities, with one log-factorial for each diagonal, not for each cell."""
+    rest = np.arange(sizes[0] - counts[-1], sizes[-1] - counts[0] + 1)
+    of_rest = np.full(len(rest), -np.inf)
+    of_rest[rest >= 0] = xlog1py(rest[rest >= 0], -share) - gammaln(rest[rest >= 0] + 1)
+    of_count = xlogy(counts, share) - gammaln(counts + 1)
+    n = sizes[:, None]
+    return np.exp(gammaln(n + 1) + of_count + of_rest[n - counts - rest[0]])

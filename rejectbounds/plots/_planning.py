@@ -1,0 +1,25 @@
+"""The power curve of a plan."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+
+from .._certify.certificate import percent
+from .._planning.plan import Plan
+from ._style import SERIES_COLORS, axes_or_new
+
+
+def power_curve(plan: Plan, *, ax: Axes | None = None) -> Axes:
+    """Power against the number of validation rows, with the plan's size and target marked."""
+    ax = axes_or_new(ax)
+    sizes = np.unique(np.linspace(plan.n / 5, 1.6 * plan.n + 2, 400).astype(int))
+    ax.plot(sizes, plan.power_at(sizes), color=SERIES_COLORS[0], lw=1.2, label="power")
+    target = f"target, {percent(plan.target_power)}"
+    ax.axhline(plan.target_power, color=SERIES_COLORS[4], ls="--", label=target)
+    ax.plot(plan.n, plan.power, "o", color=SERIES_COLORS[1], ms=8, label=f"{plan.n:,} rows")
+    chance = "Estimated chance" if plan.is_estimate else "Chance"
+    ax.set(xlabel="Validation rows", ylabel=f"{chance} of success", xlim=(0, None), ylim=(0, 1.02))
+    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.legend(loc="lower right")
+    return ax

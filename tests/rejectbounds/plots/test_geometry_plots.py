@@ -1,0 +1,169 @@
+"""The geometry's plots show the numbers they were given, and users' names as text."""
+
+import io
+
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib.colors import to_hex
+
+import reject_geometry as rg
+import rejectbounds as rb
+
+COLORS = {kind: color.lower() for kind, color in rb.plots.KIND_COLORS.items()}
+NAMES = ["$\\nosuch$", "_hidden", "a\\$b$c"]
+
+
+def world(labels="abc", features=3, rank=3):
+    rng = np.random.default_rng(0)
+    prototypes = rng.normal(size=(len(labels), features))
+    near = np.arange(120) % len(labels)
+    model = rg.PrototypeModel(prototypes, list(labels), rng.normal(size=(rank, features)))
+    return model, prototypes[near] + 0.4 * rng.normal(size=(120, features)), model.labels[near]
+
+
+def svg(ax):
+    file = io.StringIO()
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        ax.figure.savefig(file, format="svg")
+    return file.getvalue()
+
+
+def dots(ax, kind):
+    own = [c for c in ax.collections if to_hex(c.get_facecolor()[0]) == COLORS[kind]]
+    return sorted(np.vstack([c.get_offsets() for c in own]).tolist())
+
+
+def heights(ax, kind):
+    return [bar.get_height() for bar in ax.patches if to_hex(bar.get_facecolor()) == COLORS[kind]]
+
+
+def test_kinds_by_threshold_draws_each_kind_in_its_colour(ax):
+    result = rg.kinds_by_threshold(*world())
+    assert rb.plots.kinds_by_threshold(result, 0.85, ax=ax) is ax
+    drawn = {to_hex(line.get_color()): line.get_ydata() for line in ax.lines}
+    for kind, color in COLORS.items():
+        np.testing.assert_array_equal(drawn[color], getattr(result, kind))
+    np.testing.assert_array_equal(ax.figure.axes[1].lines[0].get_ydata(), result.accuracy)
+
+
+@pytest.mark.parametrize("y", [None, ["a"]])
+def test_kinds_by_threshold_needs_no_accepted_row(ax, y):
+    result = rg.kinds_by_threshold(rg.PrototypeModel([[0], [2]], ["a", "b"]), [[1]], y)
+    assert (">accuracy<" in svg(rb.plots.kinds_by_threshold(result, ax=ax))) == (y is not None)
+
+
+@pytest.mark.parametrize("rank", [1, 3])
+@pytest.mark.parametrize("labels", ["ab", "aabbc", range(12), range(50)])
+def test_projection_draws_every_row_once_in_its_colour(ax, labels, rank):
+    model, X, y = world(labels, rank=rank)
+    result = rg.projection(model, X, 0.6, y)
+    rb.plots.projection(result, ax=ax)
+    points = result.points if rank > 1 else np.column_stack([result.points[:, 0], model.relsim(X)])
+    for kind in COLORS:
+        assert dots(ax, kind) == sorted(points[result.explanation.kind == kind].tolist())
+    assert (ax.get_ylabel() == "RelSim") == (rank == 1)
+    assert len(ax.texts) == (len(labels) if len(labels) <= 40 else 0)
+    assert f"misclassified ({np.sum(model.predict(X) != y)})" in svg(ax)
+
+
+def test_regions_paint_each_point_as_the_legend_says(ax):
+    model, X, y = world(features=2, rank=2)
+    result = rg.regions(model, 0.7, X, y, resolution=40)
+    (image,) = rb.plots.regions(result, ax=ax).images
+    tints = {
+        patch.get_label(): patch.get_facecolor()[:3] for patch in ax.get_legend().get_patches()
+    }
+    left, right, bottom, top = image.get_extent()
+    for i, j in np.ndindex(40, 40):
+        center = left + (right - left) * (j + 0.5) / 40, bottom + (top - bottom) * (i + 0.5) / 40
+        np.testing.assert_allclose(
+            image.get_array()[i, j], tints[model.explain([center], 0.7).kind[0]]
+        )
+    assert image.origin == "lower"
+
+
+def test_a_slice_is_called_one(ax):
+    assert (
+        "slice" in rb.plots.regions(rg.regions(world()[0], 0.7, resolution=9), ax=ax).get_xlabel()
+    )
+
+
+def test_the_drawn_cone_and_balls_are_those_of_explain(ax):
+    tips, points = [[1, 2], [3, 3.5]], np.random.default_rng(0).uniform(0, 5, size=(2000, 2))
+    rb.plots.double_cone(*tips, 0.8, ax=ax)
+    kind = rg.PrototypeModel(tips, [0, 1]).explain(points, 0.8).kind
+    balls = [patch for patch in ax.patches if hasattr(patch, "radius")]
+    accepted = np.any([np.hypot(*(points - b.center).T) <= b.radius for b in balls], axis=0)
+    inside = {p.get_label(): p.get_path().contains_points(points) for p in ax.patches}
+    np.testing.assert_array_equal(accepted, kind == "accepted")
+    np.testing.assert_array_equal(inside["double cone"] & ~accepted, kind == "borderline")
+    assert inside["convex hull"][kind != "outlier"].all()
+
+
+def test_the_table_has_a_bar_for_each_cell(ax):
+    table = rg.perturbation_table(*world()[:2], 0.6, sigmas=[1, 2], repeats=3)
+    rb.plots.perturbation_table(table, ax=ax)
+    for kind in "borderline", "outlier":
+        mixed, crossed, noise = (
+            getattr(p, kind) for p in (table.interpolation, table.crossover, table.noise)
+        )
+        assert heights(ax, kind) == pytest.approx([*mixed, *crossed, *noise[:, 0], *noise[:, 1]])
+    assert all(name in svg(ax) for name in ("interpolation", "crossover", "σ = 2"))
+
+
+@pytest.mark.parametrize("perturbation", ["noise", "crossover"])
+def test_the_profile_keeps_names_bars_and_relevances_together(ax, perturbation):
+    profile = rg.feature_profile(*world(features=50)[:2], 0.5, repeats=1)
+    rb.plots.feature_profile(profile, perturbation, ax=ax)
+    shown = [int(label.get_text()) for label in ax.get_xticklabels()]
+    assert heights(ax, "outlier") == pytest.approx(getattr(profile, perturbation).outlier[shown])
+    relevance = ax.figure.axes[1].lines[0].get_ydata().tolist()
+    assert relevance == profile.relevance[shown].tolist() == sorted(profile.relevance)[:9:-1]
+
+
+def test_the_attributions_drawn_add_up_to_the_load(ax):
+    model, X, _ = world(features=14)
+    result = model.attributions(X, 0.8)
+    totals = rb.plots.attributions(result, 7, ax=ax).lines[0].get_xdata()
+    *shown, rest = (label.get_text() for label in ax.get_yticklabels())
+    assert (int(shown[0]), rest) == (np.abs(result.values[7]).argmax(), "the other 4")
+    np.testing.assert_allclose(totals[:10], result.values[7, list(map(int, shown))])
+    assert sum(bar.get_width() for bar in ax.patches) == pytest.approx(result.load[7])
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda model, X, ax: rb.plots.projection(rg.projection(model, X, 0.5), ax=ax),
+        lambda model, X, ax: rb.plots.regions(rg.regions(model, 0.5, resolution=9), ax=ax),
+        lambda model, X, ax: rb.plots.attributions(
+            model.attributions(X, 0.5), feature_names=NAMES, ax=ax
+        ),
+        lambda model, X, ax: rb.plots.feature_profile(
+            rg.feature_profile(model, X, 0.5, repeats=1), feature_names=NAMES, ax=ax
+        ),
+    ],
+)
+def test_names_stay_text(ax, draw):
+    picture = svg(draw(*world(NAMES)[:2], ax))
+    assert all(f">{name}<" in picture for name in NAMES)
+
+
+def test_a_long_name_is_cut_to_one_line(ax):
+    model, X, _ = world(["start\n\x1b" + "x" * 500 + "end", "b"])
+    name = rb.plots.projection(rg.projection(model, X, 0.5), ax=ax).texts[1].get_text()
+    assert name == "start  xxxxxxx…xxxxxxxxxxend"
+
+
+def test_bad_input_is_named_before_anything_is_drawn(ax):
+    model, X, _ = world()
+    with pytest.raises(ValueError, match="row must be.*120 rows, got 120"):
+        rb.plots.attributions(model.attributions(X, 0.5), 120, ax=ax)
+    with pytest.raises(ValueError, match="feature_names must hold 3 names"):
+        rb.plots.attributions(model.attributions(X, 0.5), feature_names=["a"], ax=ax)
+    with pytest.raises(ValueError, match="perturbation must be"):
+        rb.plots.feature_profile(rg.feature_profile(model, X, 0.5, repeats=1), "mix", ax=ax)
+    with pytest.raises(ValueError, match="must have 2 features, got 3"):
+        rb.plots.double_cone([0, 0, 0], [1, 0, 0], 0.5, ax=ax)
+    assert not ax.has_data()
