@@ -1,0 +1,136 @@
+"""A classifier trained on a sample of a world, and its scores on other samples."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn import linear_model
+from sklearn.base import clone, is_classifier
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.dummy import DummyClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.svm import LinearSVC
+
+from reject_geometry import GMLVQ
+
+from .._checks import count
+from .._families import FAMILIES
+from .._rejector import Rejector
+from .._rows import Floats, Mask, Rows, scored_rows
+from .._strengths import model_output
+from .._vc.dimension import classifier_vc_dimension
+from .world import Population, Sample, World
+
+LINEAR = (
+    LinearDiscriminantAnalysis,
+    LinearSVC,
+    linear_model.LogisticRegression,
+    linear_model.Perceptron,
+    linear_model.RidgeClassifier,
+    linear_model.SGDClassifier,
+)
+
+
+class Scored:
+    """A sample as one model sees it. Classes are positions in the world's classes."""
+
+    def __init__(self, sample: Sample, rows_for: Callable[[str], Rows]) -> None:
+        self.sample, self._rows_for = sample, rows_for
+        self._rows: dict[bool, Rows] = {}
+
+    def rows(self, family: str = "threshold") -> Rows:
+        kind = family in FAMILIES and FAMILIES[family].needs_strengths
+        if kind not in self._rows:
+            self._rows[kind] = self._rows_for(family)
+        return self._rows[kind]
+
+    @cached_property
+    def error(self) -> Floats:
+        """Each row's chance of being wrong: 0 or 1, unless the posteriors are known."""
+        predicted, posterior = self.rows().predicted, self.sample.posterior
+        if posterior is None:
+            return (predicted != self.sample.y).astype(float)
+        return 1 - posterior[np.arange(len(predicted)), predicted]
+
+    def accepted(self, rejector: Rejector) -> Mask:
+        family = rejector.family
+        return FAMILIES[family].accepts(np.array(rejector.thresholds), self.rows(family))
+
+    def arguments(self, family: str = "threshold") -> dict[str, Any]:
+        """The data's keywords for `certify` and `fit_rejector`."""
+        rows = self.rows(family)
+        return {"y_true": self.sample.y, "scores": rows.strengths, "y_pred": rows.predicted}
+
+
+class Model:
+    def __init__(
+        self, estimator: Any, world: World, training: Sample, rng: np.random.Generator
+    ) -> None:
+        self.world = world
+        # A small sample may hold one class only, which most estimators refuse.
+        learner = _seeded(estimator, rng) if np.ptp(training.y) else DummyClassifier()
+        self.estimator = learner.fit(training.X, world.classes[training.y])
+
+    def scored(self, sample: Sample) -> Scored:
+        index = sample.index
+        if index is None:
+            return Scored(sample, lambda family: self.rows(sample.X, family))
+        # Scored once, lest a row's last digit, and so its side of a threshold, vary by batch.
+        return Scored(sample, lambda family: self._population.rows(family).take(index))
+
+    def reference(self, rng: np.random.Generator) -> Scored:
+        if isinstance(self.world, Population):
+            return self._population
+        return self.scored(self.world._reference(rng))
+
+    @cached_property
+    def _population(self) -> Scored:
+        assert isinstance(self.world, Population)
+        everyone = self.world._all
+        return Scored(everyone, lambda family: self.rows(everyone.X, family))
+
+    def rows(self, X: Any, family: str) -> Rows:
+        classes = self.world.classes
+        scores, y_pred = model_output(self.estimator, X, family)
+        if len(self.estimator.classes_) < len(classes):  # unseen classes get the least strength
+            seen, scores = scores, np.repeat(scores.min(axis=1, keepdims=True), len(classes), 1)
+            scores[:, np.searchsorted(classes, self.estimator.classes_)] = seen
+        return scored_rows(scores, np.searchsorted(classes, y_pred), tuple(range(len(classes))))
+
+
+def _seeded(estimator: Any, rng: np.random.Generator) -> Any:
+    """A fresh copy, in which every ``random_state`` that was left open is set."""
+    open_seeds = [
+        name
+        for name, value in estimator.get_params().items()
+        if name.rpartition("__")[2] == "random_state" and value is None
+    ]
+    return clone(estimator).set_params(**{name: int(rng.integers(2**31)) for name in open_seeds})
+
+
+def checked_estimator(estimator: Any) -> Any:
+    if estimator is None:
+        return GMLVQ()
+    is_instance = hasattr(estimator, "get_params") and not isinstance(estimator, type)
+    if not (is_instance and is_classifier(estimator)):
+        raise ValueError(f"estimator must be a scikit-learn classifier, got {estimator!r}")
+    return clone(estimator)
+
+
+def vc_dimension(estimator: Any, world: World, d_p: int | None) -> int | None:
+    """``d_p`` if given; else that of a GMLVQ or a linear model, scaled or not; else None."""
+    if d_p is not None:
+        return count("d_p", d_p)
+    shape = world.n_features, len(world.classes)
+    if type(estimator) is Pipeline:
+        *before, last = (step for _, step in estimator.steps)
+        affine = all(
+            type(step) in (StandardScaler, MinMaxScaler) and not getattr(step, "clip", False)
+            for step in before
+        )
+        return vc_dimension(last, world, None) if affine else None
+    if type(estimator) is GMLVQ:
+        return classifier_vc_dimension(*shape, estimator.prototypes_per_class)
+    return classifier_vc_dimension(*shape) if type(estimator) in LINEAR else None

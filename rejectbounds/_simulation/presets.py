@@ -1,0 +1,98 @@
+"""Worlds that are ready to use."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from sklearn import datasets
+
+from .._checks import count, number_between, one_of, open_fraction
+from .mixture import GaussianMixture
+from .world import Population, World
+
+MAX_FEATURES = 200
+OUTLIER_VARIANCE = 25.0
+
+
+def two_gaussians(
+    n_features: int = 2,
+    *,
+    separation: float = 2.5,
+    prior: float = 0.5,
+    label_noise: float = 0.0,
+    outliers: float = 0.0,
+    name: str = "two_gaussians",
+) -> GaussianMixture:
+    """Two classes of unit variance whose means are ``separation`` apart along the first feature.
+
+    ``prior`` is the share of class 1. The share ``outliers`` of the rows is five times as wide,
+    and their labels tell nothing. The Bayes risk of the plain case is Φ(−separation / 2).
+
+    >>> round(two_gaussians(separation=2).bayes_risk(), 3)
+    0.159
+    """
+    means = np.zeros((4, count("n_features", n_features, high=MAX_FEATURES)))
+    means[:2, 0] = np.array([-0.5, 0.5]) * _checked_separation(separation)
+    priors = np.array([1 - open_fraction("prior", prior), prior])
+    wide = 0.0 if outliers == 0 else open_fraction("outliers", outliers)
+    used = slice(4 if wide else 2)
+    return GaussianMixture(
+        means[used],
+        [0, 1, 0, 1][used],
+        weights=np.outer([1 - wide, wide], priors).ravel()[used],
+        covariances=[1, 1, OUTLIER_VARIANCE, OUTLIER_VARIANCE][used],
+        label_noise=label_noise,
+        name=name,
+    )
+
+
+def several_classes(
+    n_classes: int = 3, *, separation: float = 3.0, name: str = "several_classes"
+) -> GaussianMixture:
+    """Classes of unit variance on a circle in the plane, ``separation`` from their neighbours."""
+    m = count("n_classes", n_classes, low=2, high=100)
+    angles = 2 * np.pi * np.arange(m) / m
+    radius = _checked_separation(separation) / (2 * np.sin(np.pi / m))
+    means = radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    return GaussianMixture(means, np.arange(m), name=name)
+
+
+def multimodal(*, minor_share: float = 0.1, name: str = "multimodal") -> GaussianMixture:
+    """Two classes in the plane, each with a minor mode on the other's side.
+
+    One prototype a class cannot fit them, and is then wrong on whole clusters.
+    """
+    minor = open_fraction("minor_share", minor_share)
+    means = [[-1.5, 0], [1.5, 0], [3, 3], [-3, 3]]
+    weights = [1 - minor, 1 - minor, minor, minor]
+    return GaussianMixture(means, [0, 1, 0, 1], weights=weights, name=name)
+
+
+def _bundled(name: str) -> Population:
+    return Population(*getattr(datasets, f"load_{name}")(return_X_y=True), name=name)
+
+
+_NAMED: dict[str, Callable[..., World]] = {
+    "two_gaussians": two_gaussians,
+    "several_classes": several_classes,
+    "unequal_priors": partial(two_gaussians, prior=0.15, separation=2.0),
+    "label_noise": partial(two_gaussians, label_noise=0.02, separation=3.0),
+    "outliers": partial(two_gaussians, outliers=0.1, separation=3.0),
+    "multimodal": multimodal,
+    "breast_cancer": _bundled,
+    "wine": _bundled,
+}
+NAMES = tuple(_NAMED)
+
+
+def named(name: str) -> World:
+    """One of the worlds in ``NAMES``. The last two are scikit-learn's data sets, as populations.
+
+    >>> named("wine")
+    <Population 'wine': 13 features, 3 classes>
+    """
+    return _NAMED[one_of("name", name, NAMES)](name=name)
+
+
+def _checked_separation(separation: float) -> float:
+    return number_between("separation", separation, 0, 1000, ends=True)

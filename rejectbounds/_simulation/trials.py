@@ -1,0 +1,98 @@
+"""Runs trials in parallel, each from a seed of its own, and hands on their results."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+from rich import progress as bars
+from rich.console import Console
+from threadpoolctl import ThreadpoolController
+
+from .._atomic import StrPath
+from .journal import journal
+from .world import Seed
+
+MAX_TRIALS = 10**6
+
+
+@dataclass(frozen=True)
+class Job:
+    """``collect`` gets each result of ``run``, in any order; it is called in this process."""
+
+    run: Callable[[np.random.Generator], Any]
+    trials: int
+    collect: Callable[[Any], None]
+
+
+@dataclass(frozen=True)
+class Runner:
+    seed: int
+    n_jobs: int | None
+    path: StrPath | None
+    progress: bool
+
+    @classmethod
+    def of(cls, rng: Seed, n_jobs: int | None, path: StrPath | None, progress: bool) -> "Runner":
+        if n_jobs is not None and not (isinstance(n_jobs, Integral) and 0 < abs(n_jobs) <= 1024):
+            raise ValueError(
+                f"n_jobs must be from 1 to 1,024 workers, or -1 for every core, got {n_jobs!r}"
+            )
+        try:
+            return cls(int(np.random.default_rng(rng).integers(2**53)), n_jobs, path, progress)
+        except (TypeError, ValueError):
+            raise ValueError(
+                f"rng must be a whole number from 0, a numpy Generator or None, got {rng!r}"
+            ) from None
+
+    def run(self, jobs: Sequence[Job], settings: dict[str, Any]) -> None:
+        """``settings`` must hold all that a trial's result depends on, but for the seed."""
+        done = [bytearray(job.trials) for job in jobs]
+        with _bar(self.progress) as bar:
+            task = bar.add_task("Trials", total=sum(job.trials for job in jobs))
+
+            def collect(position: int, trial: int, result: Any) -> None:
+                if trial < jobs[position].trials and not done[position][trial]:
+                    done[position][trial] = True
+                    jobs[position].collect(result)
+                    bar.advance(task)
+
+            calls = (
+                delayed(_trial)(job.run, self.seed, position, trial)
+                for trial in range(max(job.trials for job in jobs))
+                for position, job in enumerate(jobs)
+                if trial < job.trials and not done[position][trial]
+            )
+            # One at a time and in any order, so that no finished trial waits to be written.
+            parallel = Parallel(self.n_jobs, return_as="generator_unordered", batch_size=1)
+            with journal(self.path, settings | {"rng": self.seed}, collect) as record:
+                for finished in parallel(calls):
+                    record(*finished)
+                    collect(*finished)
+
+
+def _trial(
+    run: Callable[[np.random.Generator], Any], seed: int, position: int, trial: int
+) -> tuple[int, int, Any]:
+    # The number of threads changes the order of sums, and so a result's last digits.
+    with _thread_pools().limit(limits=1):
+        return position, trial, run(np.random.default_rng([seed, position, trial]))
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _bar(shown: bool) -> bars.Progress:
+    return bars.Progress(
+        *bars.Progress.get_default_columns(),
+        bars.MofNCompleteColumn(),
+        console=Console(stderr=True, quiet=not shown),
+        disable=not shown,
+        redirect_stdout=False,
+        refresh_per_second=2,
+    )

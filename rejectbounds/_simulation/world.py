@@ -1,0 +1,104 @@
+"""What a world must supply, and a data set as a world."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import _safe_indexing, indexable
+
+from .._checks import count
+from .._labels import as_labels, class_positions, classes_in
+from .._rows import Floats, Ints
+
+MAX_ROWS = 10**7
+Seed = int | np.random.Generator | None
+
+
+@dataclass(frozen=True)
+class Sample:
+    X: Any
+    y: Ints  # positions in the world's classes
+    index: Ints | None = None  # which rows of a finite population these are
+    posterior: Floats | None = None  # each class's probability, given the row
+
+    def take(self, rows: Ints) -> "Sample":
+        index = None if self.index is None else self.index[rows]
+        return Sample(_safe_indexing(self.X, rows), self.y[rows], index)
+
+
+class World(ABC):
+    """A population to draw labelled rows from: a `GaussianMixture` or a `Population`.
+
+    Attributes:
+        name: how results refer to it.
+        classes: its sorted labels.
+        n_features: the columns of its rows.
+    """
+
+    name: str
+    classes: NDArray[Any]
+    n_features: int
+
+    def sample(self, n: int, rng: Seed = 0) -> tuple[Any, NDArray[Any]]:
+        """``X`` and ``y`` of ``n`` independent rows."""
+        drawn = self._draw(count("n", n, high=MAX_ROWS), np.random.default_rng(rng))
+        return drawn.X, self.classes[drawn.y]
+
+    @abstractmethod
+    def _draw(self, n: int, rng: np.random.Generator) -> Sample: ...
+
+    @abstractmethod
+    def _reference(self, rng: np.random.Generator) -> Sample:
+        """Equally likely rows to measure true risks on: all there are, or a fresh block."""
+
+    def __repr__(self) -> str:
+        shape = f"{self.n_features} features, {len(self.classes)} classes"
+        return f"<{type(self).__name__} {self.name!r}: {shape}>"
+
+
+class Population(World):
+    """A data set as a finite population, sampled with replacement. Its true risks are exact.
+
+    ``X`` is anything that the estimator takes, such as an array or a data frame.
+
+    >>> world = Population([[0.0], [1.0], [2.0]], ["a", "a", "b"])
+    >>> world.sample(5)[1].tolist()
+    ['b', 'a', 'a', 'a', 'a']
+    """
+
+    def __init__(self, X: Any, y: ArrayLike, *, name: str = "data") -> None:
+        labels = as_labels("y", y)
+        X = indexable(X)[0] if hasattr(X, "shape") else np.asarray(X)
+        if X.shape[:1] != labels.shape:
+            raise ValueError(f"X must have a row for each of {len(labels)} labels, got {X.shape}")
+        self.classes, codes = encoded("y", labels)
+        self.name, self.n_features = str(name), int(np.prod(X.shape[1:]))
+        self._all = Sample(X, codes, np.arange(len(codes)))
+
+    def __len__(self) -> int:
+        return len(self._all.y)
+
+    def _draw(self, n: int, rng: np.random.Generator) -> Sample:
+        return self._all.take(rng.integers(len(self), size=n))
+
+    def _reference(self, rng: np.random.Generator) -> Sample:
+        return self._all
+
+
+def encoded(name: str, labels: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
+    """The sorted classes, and each label's position among them."""
+    classes = classes_in(labels) if len(labels) else ()
+    if len(classes) < 2:
+        raise ValueError(f"{name} must hold at least two classes, got {list(classes)}")
+    return np.array(classes), class_positions(name, labels, classes)
+
+
+def checked_world(world: Any) -> World:
+    if not isinstance(world, World):
+        raise ValueError(
+            "world must come from rejectbounds.worlds, such as worlds.two_gaussians() or "
+            f"worlds.Population(X, y), got {type(world).__name__}"
+        )
+    return world
