@@ -39,9 +39,7 @@ def write_table(
     """
     import duckdb
 
-    suffix = "" if path is None or path == "-" else Path(path).suffix.lower()
-    if path not in (None, "-") and suffix not in _SUFFIXES:
-        raise ValueError(f"the output {show(path)} must end in one of {', '.join(_SUFFIXES)}")
+    suffix = check_suffix(path)
     check_not_input(path, table.path)
     if suffix == ".xlsx":
         check_limit(table.source, len(table), excel.MAX_SHEET_ROWS - 1, "rows in an xlsx sheet")
@@ -65,6 +63,14 @@ def write_table(
         except duckdb.Error as error:
             raise OSError(str(error).partition("\n")[0]) from error
     return added
+
+
+def check_suffix(path: StrPath | None) -> str:
+    """The suffix that chooses the format; none for standard output."""
+    suffix = "" if path is None or path == "-" else Path(path).suffix.lower()
+    if path not in (None, "-") and suffix not in _SUFFIXES:
+        raise ValueError(f"the output {show(path)} must end in one of {', '.join(_SUFFIXES)}")
+    return suffix
 
 
 def _unique(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:

@@ -1,0 +1,156 @@
+"""GMLVQ's accuracy and training time, beside sklvq and sklearn-lvq. One thread.
+
+The peers need an environment of their own, whose Python is the argument:
+
+    python3.11 -m venv peers
+    peers/bin/pip install numpy==1.23.5 scipy==1.10.1 scikit-learn==1.6.1 \\
+        sklvq==0.1.2 sklearn-lvq==1.1.1
+    python benchmarks/gmlvq.py peers/bin/python
+
+With `--quick`, the peers are not trained to convergence, which takes most of the time.
+"""
+
+import os
+
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+from statistics import geometric_mean
+
+import numpy as np
+from sklearn import datasets
+from sklearn.model_selection import StratifiedKFold
+from sklearn.preprocessing import StandardScaler
+
+SETS = {
+    "wine": lambda: datasets.load_wine(return_X_y=True),
+    "breast cancer": lambda: datasets.load_breast_cancer(return_X_y=True),
+    "digits": lambda: datasets.load_digits(return_X_y=True),
+    "synthetic": lambda: datasets.make_classification(
+        20_000, 32, n_informative=8, n_redundant=4, n_clusters_per_class=1, flip_y=0.02,
+        random_state=0,
+    ),
+}  # fmt: skip
+BASELINE = "sklvq, 10 steps"
+PEERS = (BASELINE, "sklvq, converged", "sklearn-lvq")
+MOST_STEPS = 200
+
+
+def folds(name):
+    X, y = SETS[name]()
+    for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(X, y):
+        scaler = StandardScaler().fit(X[train])
+        yield scaler.transform(X[train]), y[train], scaler.transform(X[test]), y[test]
+
+
+def cost(estimator, X, y):
+    """The mean of (d⁺ − d⁻) / (d⁺ + d⁻), for one prototype a class, in the classes' order."""
+    prototypes = estimator.w_ if hasattr(estimator, "w_") else estimator.prototypes_
+    distances = np.column_stack([(((X - w) @ estimator.omega_.T) ** 2).sum(1) for w in prototypes])
+    own = y[:, None] == estimator.classes_
+    near, far = distances[own], np.where(own, np.inf, distances).min(axis=1)
+    return float(np.mean((near - far) / (near + far)))
+
+
+def measure(estimator, fold, repeats=1):
+    X, y, X_test, y_test = fold
+    seconds = np.inf
+    for _ in range(repeats):
+        start = time.process_time()
+        estimator.fit(X, y)
+        seconds = min(seconds, time.process_time() - start)
+    accuracy = estimator.score(X_test, y_test)
+    return {"seconds": seconds, "cost": cost(estimator, X, y), "accuracy": accuracy}
+
+
+def run_peer(peer, name):
+    """This part runs in the peers' environment."""
+    import sklearn_lvq
+    import sklvq
+
+    estimator = sklearn_lvq.GmlvqModel(random_state=0)
+    if peer.startswith("sklvq"):
+        estimator = sklvq.GMLVQ(
+            activation_type="identity",
+            solver_type="lbfgs",
+            solver_params={"options": {"maxiter": 10}} if peer == BASELINE else None,
+            random_state=0,
+        )
+    print(json.dumps([measure(estimator, f, 3 if peer == BASELINE else 1) for f in folds(name)]))
+
+
+def ask_peer(python, peer, name):
+    command = [python, "-W", "ignore", __file__, "--as-peer", peer, name]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def seconds_to_reach(target, fold):
+    """A whole `fit` with the fewest steps that reach the cost; like sklvq's, it has no penalty."""
+    from reject_geometry import GMLVQ
+
+    for steps in range(1, MOST_STEPS + 1):
+        estimator = GMLVQ(regularization=0, max_iter=steps, tol=0, random_state=0)
+        if measure(estimator, fold)["cost"] <= target:
+            return measure(estimator, fold, repeats=3)["seconds"]
+    raise RuntimeError(f"{MOST_STEPS} steps did not reach the cost {target}")
+
+
+def mean(results, key):
+    return np.mean([result[key] for result in results])
+
+
+def print_row(*cells):
+    print("| " + " | ".join(cells) + " |")
+
+
+def print_accuracy(results):
+    print_row("Training cost, test accuracy, time", *SETS)
+    print_row(*["---"] * (len(SETS) + 1))
+    for trainer, by_set in results.items():
+        cells = (
+            f"{mean(r, 'cost'):.4f}, {mean(r, 'accuracy'):.3f}, {mean(r, 'seconds') * 1e3:,.0f} ms"
+            for r in by_set.values()
+        )
+        print_row(trainer, *cells)
+    ours, *peers = ([mean(r, "accuracy") for r in by_set.values()] for by_set in results.values())
+    print_row("Ours less the best peer", *(f"{gap:+.3f}" for gap in ours - np.max(peers, axis=0)))
+
+
+def print_speed(baseline):
+    print_row("To the cost of sklvq's 10 steps", "sklvq", "Ours", "Times faster")
+    print_row(*["---"] * 4)
+    ratios = []
+    for name, results in baseline.items():
+        pairs = zip(results, folds(name), strict=True)
+        ours = np.mean([seconds_to_reach(result["cost"], fold) for result, fold in pairs])
+        peer = mean(results, "seconds")
+        ratios.append(peer / ours)
+        print_row(name, f"{peer * 1e3:,.1f} ms", f"{ours * 1e3:,.1f} ms", f"{ratios[-1]:.1f}")
+    print_row("Geometric mean", "", "", f"{geometric_mean(ratios):.1f}")
+
+
+def main():
+    from reject_geometry import GMLVQ
+
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("python", help="the Python of the peers' environment")
+    parser.add_argument("--quick", action="store_true", help="only sklvq's 10 steps")
+    arguments = parser.parse_args()
+    ours = {name: [measure(GMLVQ(random_state=0), f, 3) for f in folds(name)] for name in SETS}
+    results = {"Ours, default settings": ours}
+    for peer in PEERS[:1] if arguments.quick else PEERS:
+        results[peer] = {name: ask_peer(arguments.python, peer, name) for name in SETS}
+    print_accuracy(results)
+    print()
+    print_speed(results[BASELINE])
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--as-peer"]:
+        run_peer(*sys.argv[2:])
+    else:
+        main()

@@ -1,0 +1,48 @@
+"""`--max-error`, as one cap or as one for each predicted class."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from .._labels import Label
+from .._tables.cells import label_key, show
+from ._options import RATE, option
+
+Rates = Sequence[tuple[str | None, float]]  # each with its class, if one was named
+
+
+def parse(ctx: Any, param: Any, texts: Sequence[str]) -> Rates:
+    parts = (text.rpartition("=") for text in texts)  # a label may hold "=", a number cannot
+    return [(name if sign else None, RATE.convert(rate, param, ctx)) for name, sign, rate in parts]
+
+
+max_error = option(
+    "--max-error",
+    metavar="[CLASS=]RATE",
+    multiple=True,
+    callback=parse,
+    help="Cap on the error among accepted rows, or one for each predicted class (1 for none).",
+)
+
+
+def by_class(
+    flag: str, rates: Rates, classes: Sequence[Label]
+) -> float | dict[Label, float] | None:
+    """Beside rates for named classes, a bare rate goes for all the other classes."""
+    exact, alike = {str(c): c for c in classes}, {label_key(c): c for c in classes}
+    found: dict[Label, float] = {}
+    for name, rate in rates:
+        label = None if name is None else exact.get(name, alike.get(label_key(name)))
+        if name is not None and label is None:
+            raise ValueError(f"{flag} names {show(name)}, but the classes are {show(*classes)}")
+        if label in found:
+            raise ValueError(f"{flag} is given twice" + (f" for {show(name)}" if name else ""))
+        found[label] = rate
+    others = found.pop(None, None)
+    if not found:
+        return others
+    if others is None and (missing := [c for c in classes if c not in found]):
+        raise ValueError(
+            f"{flag} has no value for {show(*missing)}: add CLASS=RATE for each, "
+            "or a bare RATE for all other classes"
+        )
+    return {c: found[c] if others is None else found.get(c, others) for c in classes}

@@ -1,0 +1,112 @@
+"""The files that a command reads and writes."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .._atomic import check_not_input
+from .._report.blocks import Page
+from ._options import Decorator, group, option
+from ._output import COMMAND_LINE, note
+
+if TYPE_CHECKING:
+    from .._tables import Table
+
+
+def check_outputs(outputs: Sequence[str | None], *inputs: str | None) -> None:
+    """Refuse now, before any long work, what could not be written afterwards."""
+    seen: set[str] = set()
+    for output in (path for path in outputs if path is not None):
+        if output in ("", "-"):
+            raise ValueError(f"an output file needs a name, got {output!r}")
+        check_not_input(output, *inputs)
+        target = os.path.realpath(output)
+        if target in seen:
+            raise ValueError(f"two outputs are both {output!r}: give each its own name")
+        seen.add(target)
+        if output.endswith(os.sep) or (os.path.exists(output) and not os.path.isfile(output)):
+            raise ValueError(f"cannot write {output!r}: it is not a regular file")
+        try:
+            tempfile.TemporaryFile(dir=Path(target).parent).close()
+        except OSError as error:
+            raise ValueError(f"cannot write {output!r}: {error.strerror}") from error
+
+
+def check_table_output(output: str | None, as_json: bool, *inputs: str) -> None:
+    from .._tables.writing import check_suffix
+
+    if output == "-" and as_json:
+        raise ValueError("the table and --json cannot both go to standard output: use -o FILE")
+    if output not in (None, "-"):
+        check_outputs([output], *inputs)
+        check_suffix(output)
+
+
+@contextmanager
+def open_table(path: str, sheet: str | None) -> Iterator[Table]:
+    """The reader's notes are shown even after an error, which they may explain."""
+    from .._tables import read_table
+
+    table = read_table(path, sheet=sheet)
+    try:
+        yield table
+    finally:
+        for text in table.notes:
+            note(text)
+
+
+def page_options(figures: str | None = None) -> Decorator:
+    return group(
+        option("--report", metavar="FILE", help="Write a self-contained HTML page."),
+        option("--figures", metavar="PREFIX", default=figures, help="Plots go to PREFIX-*.png."),
+        option(
+            "--figure-format",
+            "formats",
+            type=click.Choice(["png", "svg", "pdf"], case_sensitive=False),
+            multiple=True,
+            help="Repeatable.  [default: png]",
+        ),
+    )
+
+
+@dataclass(frozen=True)
+class PageFiles:
+    """Where a result's report and plots go."""
+
+    report: str | None
+    figures: list[tuple[str, str]]  # a figure's name and a path
+
+    @classmethod
+    def take(cls, flags: dict[str, Any], names: Sequence[str]) -> PageFiles:
+        """From the flags of `page_options`, which are removed, and the figures' names."""
+        report, prefix, formats = map(flags.pop, ("report", "figures", "formats"))
+        if prefix is None and formats:
+            raise ValueError("--figure-format needs --figures PREFIX")
+        suffixes = [] if prefix is None else list(dict.fromkeys(formats or ["png"]))
+        return cls(report, [(n, f"{prefix}-{n}.{suffix}") for n in names for suffix in suffixes])
+
+    @property
+    def paths(self) -> list[str]:
+        report = [] if self.report is None else [self.report]
+        return report + [path for _, path in self.figures]
+
+    def write(self, page: Page, notes: Sequence[str] = ()) -> None:
+        from .._report.figures import save_figure
+        from .._report.html import write_report
+
+        figures = {figure.name: figure for figure in page.figures}
+        for name, path in self.figures:
+            if name in figures:
+                save_figure(figures[name], path)
+                note(path, "Wrote")
+        if self.report is not None:
+            write_report(page, click.get_current_context().meta[COMMAND_LINE], notes, self.report)
+            note(self.report, "Wrote")

@@ -1,0 +1,136 @@
+"""Flags that several commands share."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+import click
+
+from .._checks import exactly_one
+from .._families import FAMILIES
+from .._rejector import rejector_vc_dimension
+from .._vc.dimension import classifier_vc_dimension
+from .._vc.terms import METHODS
+
+Decorator = Callable[[Any], Any]
+
+
+class _Rate(click.ParamType):
+    name = "rate"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> float:
+        text = str(value).strip()
+        try:
+            return float(Decimal(text[:-1]) / 100 if text.endswith("%") else text)
+        except (ValueError, ArithmeticError):
+            self.fail(f"{value!r} is not a number such as 0.05 or 5%", param, ctx)
+
+
+class _Count(click.ParamType):
+    name = "count"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> int:
+        try:
+            if float(value).is_integer():
+                return int(float(value))
+        except ValueError:
+            pass
+        return self.fail(f"{value!r} is not a whole number such as 5000 or 1e6", param, ctx)
+
+
+RATE, COUNT = _Rate(), _Count()
+
+
+def option(*names: str, **settings: Any) -> Decorator:
+    return click.option(*names, show_default=True, **settings)
+
+
+def group(*options: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for add in reversed(options):
+            command = add(command)
+        return command
+
+    return decorate
+
+
+as_json = option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+confidence = option("--confidence", type=RATE, default=0.95, help="That the promise is true.")
+seed = option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For random choices.")
+method = option(
+    "--method", type=click.Choice(METHODS), default="vapnik", help="The published bound's C_p."
+)
+prototypes = option("--prototypes", type=COUNT, default=1, help="Prototypes for each class.")
+sheet = option("--sheet", metavar="NAME", help="The sheet of an xlsx workbook.")
+label = option("--label", metavar="COLUMN", help="The true classes.")
+ignore = option("--ignore", metavar="COLUMN", multiple=True, help="No feature. Repeatable.")
+rule = option(
+    "--rule",
+    type=click.Choice(["pair", "hull"]),
+    default="pair",
+    help="Borderline is between two classes (the paper's rule), or amid any number.",
+)
+output = option(
+    "-o", "--output", metavar="FILE", help="A .csv, .tsv, .parquet or .xlsx; else standard output."
+)
+score_columns = group(
+    option("--prediction", metavar="COLUMN", help="The predicted classes."),
+    option("--score", metavar="COLUMN", help="The confidence in the prediction."),
+    option(
+        "--probability",
+        "probabilities",
+        metavar="[CLASS=]COLUMN",
+        multiple=True,
+        help="Once for each class, or once for the positive one of two.",
+    ),
+    sheet,
+)
+positive = option("--positive", metavar="CLASS", help="The positive one of two classes.")
+dimensions = group(
+    option("--d-p", "--dp", type=COUNT, help="The classifier's VC dimension."),
+    option("--features", type=COUNT, help="Instead of --d-p, of a linear model or a GMLVQ."),
+    option("--classes", type=COUNT, default=2, help="For --features and --family."),
+    prototypes,
+    option("--d-r", "--dr", type=COUNT, help="The rejector's VC dimension.  [default: 1]"),
+    option("--family", type=click.Choice(list(FAMILIES)), help="Instead of --d-r."),
+)
+
+
+def risks(*, required: bool) -> Decorator:
+    helps = {
+        "--train-error": "The error rate on the training rows.",
+        "--reject-risk": "The change in mean cost that rejecting brings; negative if it pays.",
+        "--reject-cost": "The cost of a reject, where an error costs 1.",
+    }
+    return group(*(option(flag, type=RATE, required=required, help=helps[flag]) for flag in helps))
+
+
+def take_dimensions(flags: dict[str, Any]) -> tuple[int, int]:
+    """d_p and d_r, from the flags of `dimensions`, which are removed."""
+    d_p, features, classes, per_class, d_r, family = map(
+        flags.pop, ("d_p", "features", "classes", "prototypes", "d_r", "family")
+    )
+    if exactly_one(**{"--d-p": d_p, "--features": features}) == "--features":
+        d_p = classifier_vc_dimension(features, classes, per_class)
+    if family is not None:
+        exactly_one(**{"--d-r": d_r, "--family": family})
+        d_r = rejector_vc_dimension(family, classes)
+    return d_p, 1 if d_r is None else d_r
+
+
+def require(why: str, **values: Any) -> None:
+    if missing := [as_flag(name) for name, value in values.items() if value is None]:
+        raise ValueError(f"{why} needs {' and '.join(missing)}")
+
+
+def refuse(why: str, *names: str) -> None:
+    """A flag that would have no effect is an error, lest the user believe that it had one."""
+    context = click.get_current_context()
+    for param in context.command.params:
+        source = context.get_parameter_source(param.name or "")
+        if param.name in names and source is click.core.ParameterSource.COMMANDLINE:
+            raise ValueError(f"{max(param.opts, key=len)} {why}")
+
+
+def as_flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,68 @@
+"""Answers go to standard output, as text or JSON; everything else goes to standard error."""
+
+import dataclasses
+import json
+import math
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import click
+import numpy as np
+from rich.cells import cell_len
+
+from .._report.blocks import Block, Grid, printable
+
+BAD_INPUT, FAILED = 2, 3
+COMMAND_LINE = "rejectbounds.command_line"  # its key in click's context
+
+
+def note(text: str, kind: str = "Note") -> None:
+    click.echo(f"{kind}: {printable(text)}", err=True)
+
+
+def say(blocks: Iterable[Block], *, err: bool = False) -> None:
+    parts = (_aligned(block) if isinstance(block, Grid) else _wrapped(block) for block in blocks)
+    click.echo("\n".join(parts).replace("\n\n\n", "\n\n").strip("\n"), err=err)
+
+
+def say_json(result: Any, **extra: Any) -> None:
+    click.echo(json.dumps(plain(result) | plain(extra), allow_nan=False))
+
+
+def plain(value: Any) -> Any:
+    """A result as strict JSON holds it, under the names of its public attributes."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if dataclasses.is_dataclass(value):
+        names = [field.name for field in dataclasses.fields(value)]
+        names += [name for name, it in vars(type(value)).items() if isinstance(it, property)]
+        return {name: plain(getattr(value, name)) for name in names if not name.startswith("_")}
+    return value
+
+
+def _wrapped(text: str) -> str:
+    if not sys.stdout.isatty():
+        return printable(text)
+    width = min(shutil.get_terminal_size().columns, 100)
+    return textwrap.fill(printable(text), width, break_long_words=False, break_on_hyphens=False)
+
+
+def _aligned(grid: Grid) -> str:
+    rows = [[printable(cell) for cell in row] for row in (grid.header, *grid.rows) if row]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+    def padded(column: int, cell: str) -> str:
+        gap = " " * (widths[column] - cell_len(cell))
+        return cell + gap if column < grid.text_columns else gap + cell
+
+    lines = ("  " + "  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows)
+    return "\n" + "\n".join(lines) + "\n"

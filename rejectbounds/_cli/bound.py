@@ -1,0 +1,33 @@
+"""`rejectbounds bound`."""
+
+from typing import Any
+
+import click
+
+from .._report import published
+from .._vc.bound import vapnik_bound
+from . import _options as options
+from ._output import say, say_json
+
+
+@click.command("bound")
+@options.option(
+    "-n", "--n", type=options.COUNT, required=True, help="Rows; with two samples, training rows."
+)
+@options.option("--n-validation", type=options.COUNT, help="Other rows that fitted the rejector.")
+@options.dimensions
+@options.risks(required=True)
+@options.confidence
+@options.method
+@options.as_json
+def command(n: int, as_json: bool, **flags: Any) -> None:
+    """The published VC bound on the cost of a classifier that may reject.
+
+    \b
+    rejectbounds bound --n 10000 --d-p 31 --train-error 0.05 --reject-risk -0.01 --reject-cost 0.2
+    """
+    bound = vapnik_bound(n, *options.take_dimensions(flags), **flags)
+    if as_json:
+        say_json(bound)
+    else:
+        say(published.bound_summary(bound))

@@ -1,0 +1,75 @@
+"""`rejectbounds certify`."""
+
+from typing import Any
+
+import click
+
+from .._certify.certify import certify
+from .._checks import exactly_one
+from .._curves import error_reject_curve, risk_coverage_curve
+from .._families import FAMILIES
+from .._report import certificate as shown
+from .._tables import read_scores
+from . import _caps as caps
+from . import _options as options
+from ._files import PageFiles, check_outputs, open_table, page_options
+from ._output import FAILED, note, say, say_json
+
+_COLUMN_FLAGS = ("label", "prediction", "score", "probabilities", "positive")
+
+
+@click.command("certify")
+@click.argument("file")
+@caps.max_error
+@options.option("--reject-cost", type=options.RATE, help="Least cost, where an error costs 1.")
+@options.option("--max-reject", type=options.RATE, help="Cap on the share of rows rejected.")
+@options.option("--family", type=click.Choice([*FAMILIES, "auto"]), default="threshold")
+@options.option("--planned-coverage", type=options.RATE, help="As `plan` gave it, in advance.")
+@options.confidence
+@options.seed
+@options.label
+@options.score_columns
+@options.positive
+@options.option("--save", metavar="FILE", help="Write the certificate as JSON, for `apply`.")
+@page_options()
+@options.as_json
+def command(
+    file: str, sheet: str | None, save: str | None, seed: int, as_json: bool, **flags: Any
+) -> None:
+    """Choose a reject threshold with a guarantee, from held-out scores.
+
+    FILE is a table (or -) of true labels and a classifier's output, on rows that it never saw.
+    Give one of --max-error, --reject-cost and --max-reject.
+
+    \b
+    rejectbounds certify scores.csv --max-error 0.02 --save certificate.json
+    """
+    goals = {name: flags[name] for name in ("max_error", "reject_cost", "max_reject")}
+    exactly_one(**{options.as_flag(name): None if v == [] else v for name, v in goals.items()})
+    files = PageFiles.take(flags, shown.FIGURES)
+    check_outputs([save, *files.paths], file)
+    with open_table(file, sheet) as table:
+        rows = read_scores(table, **{name: flags.pop(name) for name in _COLUMN_FLAGS})
+    flags["max_error"] = caps.by_class("--max-error", flags["max_error"], rows.classes.tolist())
+    data: dict[str, Any] = {name: getattr(rows, name) for name in ("y_true", "scores", "y_pred")}
+    data["classes"] = rows.classes
+    certificate = certify(**data, **flags, rng=seed)
+    needed = None
+
+    if save is not None:
+        from .._saved import save_with_columns
+
+        save_with_columns(certificate, save, rows.layout)
+        note(save if certificate.certified else f"{save}, which rejects every row", "Wrote")
+    if files.paths:
+        curves = (
+            risk_coverage_curve(**data, confidence=certificate.confidence),
+            error_reject_curve(**data),
+        )
+        files.write(shown.page(certificate, rows.layout, needed, *curves), table.notes)
+    if as_json:
+        say_json(certificate, columns=rows.layout, rows_needed=needed)
+    else:
+        say(shown.summary(certificate, rows.layout, needed))
+    if not certificate.certified:
+        raise SystemExit(FAILED)

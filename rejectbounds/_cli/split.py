@@ -1,0 +1,36 @@
+"""`rejectbounds split`."""
+
+from typing import Any
+
+import click
+
+from .._report import published
+from .._vc.split import optimal_split, tightest_split
+from . import _options as options
+from ._output import say, say_json
+
+
+@click.command("split")
+@options.option("-n", "--n", type=options.COUNT, required=True, help="The rows to split.")
+@options.dimensions
+@options.risks(required=False)
+@options.confidence
+@options.method
+@options.as_json
+def command(n: int, confidence: float, method: str, as_json: bool, **flags: Any) -> None:
+    """How to split rows between the classifier and the rejector.
+
+    With the three risks, also the split that makes the published bound least.
+
+    \b
+    rejectbounds split --n 10000 --d-p 31
+    """
+    d_p, d_r = options.take_dimensions(flags)
+    split, tightest = optimal_split(n, d_p, d_r, confidence=confidence), None
+    if method != "vapnik" or any(value is not None for value in flags.values()):
+        options.require("the split that minimises the bound", **flags)
+        tightest = tightest_split(n, d_p, d_r, confidence=confidence, method=method, **flags)
+    if as_json:
+        say_json(split, tightest=tightest)
+    else:
+        say(published.split_summary(split, tightest))

@@ -1,0 +1,27 @@
+"""Figures as files, drawn without pyplot, so that no window or display is ever needed."""
+
+import io
+from pathlib import Path
+
+import matplotlib.figure
+
+from .._atomic import atomic_write
+from .blocks import Figure
+
+_INCHES, _DPI = (6.0, 4.4), 160
+_UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def render(figure: Figure, suffix: str) -> bytes:
+    """The same figure gives the same bytes."""
+    # A user's matplotlibrc could otherwise hand labels to LaTeX.
+    with matplotlib.rc_context({"text.usetex": False, "svg.hashsalt": "rejectbounds"}):
+        canvas, file = matplotlib.figure.Figure(_INCHES, layout="constrained"), io.BytesIO()
+        figure.draw(canvas.subplots())
+        canvas.savefig(file, format=suffix, dpi=_DPI, metadata=_UNDATED[suffix])
+    return file.getvalue()
+
+
+def save_figure(figure: Figure, path: str) -> None:
+    with atomic_write(path) as draft:
+        draft.write_bytes(render(figure, Path(path).suffix[1:]))
