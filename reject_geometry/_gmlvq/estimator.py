@@ -15,11 +15,13 @@ from sklearn.base import (
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
-from reject_geometry._checks import check_count, check_finite, finite_array
+from reject_geometry._checks import check_choice, check_count, check_finite, finite_array
 from reject_geometry._gmlvq.cost import Cost
 from reject_geometry._gmlvq.descent import minimize
 from reject_geometry._gmlvq.start import initial_omega, initial_prototypes
 from reject_geometry._model import PrototypeModel
+
+_LEAST_PENALTY = 0.02  # keeps Ω from collapsing, however many rows there are
 
 
 class GMLVQ(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, BaseEstimator):
@@ -30,8 +32,9 @@ class GMLVQ(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, 
     Parameters
     ----------
     prototypes_per_class : one number, or one for each of the sorted classes.
-    n_components : the rows of Ω, which limit its rank. By default, one for each feature that varies.
+    n_components : the rows of Ω, which limit its rank. By default, one a feature that varies.
     regularization : the weight of the log-determinant penalty. At 0, Ω collapses to a low rank.
+        ``"auto"`` is features / (2 · rows) and at least 0.02, since few rows overfit Ω.
     initial_prototypes : (prototypes, features), class by class. By default class means or k-means.
     max_iter, tol : L-BFGS stops after ``max_iter`` steps, or when steps gain less than ``tol``.
     random_state : seeds k-means.
@@ -40,7 +43,8 @@ class GMLVQ(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, 
     ----------
     model_ : the `PrototypeModel`, which explains rejects.
     prototypes_, prototype_labels_, omega_ : its parts.
-    relevance_matrix_ : ΩᵀΩ, with trace 1. Its diagonal compares features only if they share a scale.
+    relevance_matrix_ : ΩᵀΩ, with trace 1. Its diagonal compares features only on a shared scale.
+    regularization_ : the weight that was used.
     n_iter_ : the steps taken.
 
     >>> from sklearn.datasets import load_wine
@@ -55,7 +59,7 @@ class GMLVQ(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, 
         random_state: int | np.random.RandomState | None = None,
         *,
         n_components: int | None = None,
-        regularization: float = 0.02,
+        regularization: float | str = "auto",
         initial_prototypes: ArrayLike | None = None,
         max_iter: int = 100,
         tol: float = 1e-4,
@@ -88,8 +92,8 @@ class GMLVQ(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, 
         else:
             prototypes = (self._given_prototypes(prototype_codes) - center)[:, varies] / scale
         omega = initial_omega(standard, weights, prototypes, self._rank(len(scale)))
-        penalty = _not_negative(self.regularization, "regularization")
-        cost = Cost(standard, codes, weights, prototype_codes, penalty)
+        self.regularization_ = self._penalty(len(scale), weights)
+        cost = Cost(standard, codes, weights, prototype_codes, self.regularization_)
         start = np.concatenate([prototypes, omega]).ravel()
         steps = check_count(self.max_iter, "max_iter", least=0)
         best, self.n_iter_ = minimize(cost, start, steps, _not_negative(self.tol, "tol"))
@@ -145,6 +149,13 @@ class GMLVQ(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, 
                 f"got {self.n_components}"
             )
         return min(self.n_components, n_varying)
+
+    def _penalty(self, n_varying: int, weights: np.ndarray) -> float:
+        if not isinstance(self.regularization, str):
+            return _not_negative(self.regularization, "regularization")
+        check_choice(self.regularization, "regularization", ("auto",))
+        n_rows = max(float(weights.sum()), len(weights))  # weights that sum to 1 are not one row
+        return max(n_varying / (2 * n_rows), _LEAST_PENALTY)
 
     def _given_prototypes(self, codes: np.ndarray) -> np.ndarray:
         given = finite_array(np.asarray(self.initial_prototypes), "initial_prototypes", 2)
