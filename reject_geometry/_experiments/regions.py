@@ -15,6 +15,7 @@ from reject_geometry._model import PrototypeModel
 
 MAX_RESOLUTION = 2000
 _MAX_REACH = 1.5  # separations of the prototypes; the balls grow without end as θ falls
+_LEAST_ASPECT = 0.5  # the frame's short side over its long one
 Map = Callable[[np.ndarray], np.ndarray]
 
 
@@ -87,7 +88,7 @@ def _view(model: PrototypeModel, X: np.ndarray) -> tuple[str, Map, Map, Prototyp
     plane = best_plane(model, images(model, X), columns)
     # Coordinates in the plane, then across it: no more of those than there are prototypes.
     inside = plane.coordinates(model.prototypes)
-    across = np.linalg.qr((prototypes - prototypes @ plane.axes.T @ plane.axes).T, mode="r").T
+    across = np.linalg.qr((prototypes - prototypes @ plane.axes.T @ plane.axes).T).R.T
     omega = np.eye(2 + across.shape[1])
     omega[1, 1] = len(plane.axes) - 1  # with one axis, the second coordinate changes nothing
     planar = PrototypeModel(np.hstack([inside, across]), model.labels, omega)
@@ -111,7 +112,10 @@ def _frame(rows: Projection, space: str) -> tuple[float, float, float, float]:
     if space == "input" and len(rows.points) and np.ptp(rows.points, axis=0).all():
         corners = np.vstack([prototypes, rows.points])  # balls have no one reach in mixed units
     low, high = corners.min(axis=0), corners.max(axis=0)
-    low, high = low - (high - low) / 12, high + (high - low) / 12
+    margin = (high - low) / 12
+    if space != "input":  # drawn to scale, so rows along one line would leave a thin strip
+        margin += np.maximum(_LEAST_ASPECT * (high - low).max() - (high - low), 0) / 2
+    low, high = low - margin, high + margin
     return low[0], high[0], low[1], high[1]
 
 

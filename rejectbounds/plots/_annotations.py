@@ -1,4 +1,4 @@
-"""Legends and users' names in the geometry's plots."""
+"""Legends, ticks and users' names in plots."""
 
 from collections.abc import Sequence
 
@@ -22,6 +22,11 @@ def feature_labels(names: Sequence[object] | None, n_features: int) -> list[str]
     if names is not None and (isinstance(names, str) or len(names) != n_features):
         raise ValueError(f"feature_names must hold {n_features} names, got {names!r}")
     return [short_label(name) for name in (range(n_features) if names is None else names)]
+
+
+def as_percent(share: float, _position: int | None = None) -> str:
+    """A tick's label with no trailing zeros, which matplotlib's own formatter keeps."""
+    return f"{round(100 * share, 10) + 0:g}%"
 
 
 def legend_above(ax: Axes, handles: Sequence[Artist], columns: int = 3) -> None:

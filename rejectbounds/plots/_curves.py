@@ -1,11 +1,12 @@
 """Plots of the trade-off between errors and rejects, and of the split."""
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
+from matplotlib.colors import to_rgba
 
 from .._certify.certificate import Certificate, percent
 from .._curves import ErrorRejectCurve, RiskCoverageCurve
 from .._vc.split_law import SplitLaw
+from ._annotations import as_percent
 from ._style import SERIES_COLORS, axes_or_new
 
 MAX_POINTS = 2000  # more cannot be seen, and would swell a vector file
@@ -19,11 +20,11 @@ def risk_coverage(
     coverage, marker = curve.coverage[shown], _marker(len(curve.risk))
     band = f"{percent(curve.confidence)} band, all thresholds at once"
     lower, upper = curve.lower[shown], curve.upper[shown]
-    grey = {"color": SERIES_COLORS[4], "alpha": 0.25, "label": band}
+    grey = to_rgba(SERIES_COLORS[4], 0.25)
     if marker:  # no threshold lies between so few points, so the band promises nothing there
-        ax.vlines(coverage, lower, upper, lw=6, **grey)
+        ax.vlines(coverage, lower, upper, lw=6, color=grey, label=band)
     else:
-        ax.fill_between(coverage, lower, upper, lw=0, **grey)
+        ax.fill_between(coverage, lower, upper, lw=0, color=grey, label=band)
     observed = f"observed (AURC {curve.aurc:.3g})"
     ax.plot(coverage, curve.risk[shown], color=SERIES_COLORS[0], marker=marker, label=observed)
     top = 1.5 * max(curve.upper[-1], curve.risk[curve.coverage >= 0.05].max())
@@ -77,6 +78,6 @@ def _marker(n_points: int) -> str:
 
 def _in_percent(ax: Axes, xlabel: str, ylabel: str) -> Axes:
     ax.set(xlabel=xlabel, ylabel=ylabel)
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.xaxis.set_major_formatter(as_percent)
+    ax.yaxis.set_major_formatter(as_percent)
     return ax

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from reject_geometry import FeatureProfile, KindsByThreshold, PerturbationTable, RejectShares
 
-from ._annotations import feature_labels, legend_above
+from ._annotations import as_percent, feature_labels, legend_above
 from ._style import KIND_COLORS, SERIES_COLORS, axes_or_new
 
 MAX_FEATURES = 40  # more bars leave no room for their names
@@ -29,11 +29,12 @@ def kinds_by_threshold(
     handles = ax.get_legend_handles_labels()[0]
     if result.accuracy is not None:
         right = ax.twinx()
-        style = {"color": SERIES_COLORS[0], "ls": "--", "lw": 1.2, "marker": marker}
-        handles += right.plot(result.thetas, result.accuracy, label="accuracy", **style)
+        handles += right.plot(
+            result.thetas, result.accuracy, f"{marker}--", c=SERIES_COLORS[0], label="accuracy"
+        )
         span = max(1 - np.nanmin(result.accuracy, initial=1), 0.01) * 1.3
         right.set(ylabel="Accuracy on accepted rows", ylim=(max(1 - span, -0.03), 1 + 0.03 * span))
-        right.yaxis.set_major_formatter(PercentFormatter(1))
+        right.yaxis.set_major_formatter(as_percent)
     legend_above(ax, handles, columns=5)
     return ax
 
@@ -93,4 +94,4 @@ def _stacked(ax: Axes, positions: np.ndarray, shares: RejectShares, width: float
         ax.bar(positions, getattr(shares, kind), width, bottom, color=KIND_COLORS[kind], label=kind)
     top = 1.05 * (shares.borderline + shares.outlier).max()
     ax.set(ylabel="Perturbed rows rejected", ylim=(0, top or 1))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(as_percent)

@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.patheffects import withStroke
 
 from reject_geometry import Projection, Regions
 
@@ -20,6 +19,8 @@ MAX_NAMED = 40  # prototypes; beyond that, one of each class is named, and then 
 MAX_VECTOR_POINTS = 3000  # more would swell a vector file
 _MAX_ELONGATION = 5  # up to which balls are drawn round
 _INK, _GREY = SERIES_COLORS[0], SERIES_COLORS[4]
+# Behind a name. A halo would turn the name into outlines, which no reader can search in an SVG.
+_PLATE = {"boxstyle": "round,pad=0.15", "fc": "white", "alpha": 0.55, "lw": 0}
 _AXIS_LABELS = "First direction after Ω", "Second direction after Ω"
 
 
@@ -91,7 +92,7 @@ def _markers(labels: np.ndarray) -> dict[object, str]:
 
 def _rows(ax: Axes, result: Projection, points: np.ndarray) -> list[Artist]:
     explanation, many = result.explanation, len(points) > MAX_VECTOR_POINTS
-    size = float(np.clip(10_000 / max(len(points), 1), 4, 24))
+    size = float(np.clip(14_000 / max(len(points), 1), 4, 30))
     shapes = _markers(explanation.labels)
     shape = np.array([shapes[label] for label in explanation.labels.tolist()])[explanation.winner]
     for kind, color in KIND_COLORS.items():
@@ -107,7 +108,7 @@ def _rows(ax: Axes, result: Projection, points: np.ndarray) -> list[Artist]:
 
 
 def _prototypes(ax: Axes, result: Projection, prototypes: np.ndarray) -> list[Artist]:
-    labels, halo = result.explanation.labels, [withStroke(linewidth=3, foreground="white")]
+    labels = result.explanation.labels
     shapes = _markers(labels)
     named = len(labels) if len(labels) <= MAX_NAMED else int(len(shapes) <= MAX_NAMED)
     for label, marker in shapes.items():
@@ -117,11 +118,12 @@ def _prototypes(ax: Axes, result: Projection, prototypes: np.ndarray) -> list[Ar
             ax.annotate(
                 short_label(label),
                 position,
-                xytext=(0, 9),
+                xytext=(0, 10),
                 textcoords="offset points",
                 ha="center",
+                size="small",
                 weight="bold",
-                path_effects=halo,
+                bbox=_PLATE,
                 in_layout=False,
             )
     return [Line2D([], [], ls="", marker="o", ms=8, mfc="white", mec=_INK, label="prototype")]

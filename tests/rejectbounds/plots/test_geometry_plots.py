@@ -167,3 +167,15 @@ def test_bad_input_is_named_before_anything_is_drawn(ax):
     with pytest.raises(ValueError, match="must have 2 features, got 3"):
         rb.plots.double_cone([0, 0, 0], [1, 0, 0], 0.5, ax=ax)
     assert not ax.has_data()
+
+
+def test_rows_along_one_line_get_no_thin_strip():
+    model = rg.PrototypeModel([[0, 0, 0], [1, 0, 0]], ["a", "b"])
+    result = rg.regions(model, 0.85, [[-20, 0, 0], [20, 0.1, 0]], resolution=9)
+    assert np.ptp(result.ys) > 0.4 * np.ptp(result.xs) > 16
+
+
+def test_percent_ticks_have_no_trailing_zeros(ax):
+    rb.plots.perturbation_table(rg.perturbation_table(*world()[:2], 0.6, repeats=1), ax=ax)
+    label = ax.yaxis.get_major_formatter()
+    assert [label(share) for share in (-1e-18, 0.07, 0.975, 1)] == ["0%", "7%", "97.5%", "100%"]
