@@ -34,7 +34,8 @@ def _of_one_kind(name: str, labels: NDArray[Any]) -> NDArray[Any]:
     if not all(issubclass(t, kind) for t in types):
         row = next(i for i, label in enumerate(labels) if not isinstance(label, kind))
         raise ValueError(
-            f"{name} must be all text or all numbers, none missing, got {labels[row]!r} in row {row}"
+            f"{name} must be all text or all numbers, none missing, "
+            f"got {labels[row]!r} in row {row}"
         )
     return labels if kind is str else np.array(labels.tolist())
 

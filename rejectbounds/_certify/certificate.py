@@ -29,7 +29,7 @@ RETRY_WARNING = (
 
 @dataclass(frozen=True)
 class DecisionTable:
-    """``counts[i][j]`` rows of ``classes[i]`` were accepted as ``classes[j]``; last, the rejects."""
+    """``counts[i][j]`` rows of ``classes[i]`` were accepted as ``classes[j]``; rejects last."""
 
     classes: tuple[Label, ...]
     counts: Ints
@@ -82,7 +82,7 @@ class Certificate:
     _frontiers: tuple[tuple[tuple[int, int], ...], ...] = field(default=(), repr=False)
 
     def accepts(self, scores: ArrayLike, y_pred: ArrayLike | None = None) -> Mask:
-        """Which rows get an answer; ``scores`` and ``y_pred`` are of the kind that was certified."""
+        """Which rows get an answer; ``scores`` and ``y_pred`` are of the certified kind."""
         return self.rejector.accepts(scores, y_pred)
 
     def rows_needed(self, *, power: float = 0.9, pilot_confidence: float = 0.8) -> "PilotPlan":

@@ -26,7 +26,7 @@ SHARES_OF_ERRORS, SHARE_WEIGHTS = np.array([0.05, 0.45]), np.array([0.1, 0.9])
 
 @dataclass(frozen=True)
 class Bets:
-    """Bet j multiplies an accepted hit's probability by ``hit[j]`` and an error's by ``error[j]``."""
+    """Bet j scales an accepted hit's probability by ``hit[j]`` and an error's by ``error[j]``."""
 
     hit: Floats
     error: Floats

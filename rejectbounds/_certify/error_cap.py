@@ -57,7 +57,7 @@ def _first_failure(ranking: Ranking, first: int, last: int, cap: float, level: f
 def lowest_cap(
     ranking: Ranking, failed: float, delta: float, planned_coverage: float | None = None
 ) -> float | None:
-    """The lowest cap above ``failed``, to three digits, that certifies; None if none below 1 does."""
+    """The lowest cap above ``failed``, to three digits, that certifies; None if there is none."""
     accepted, errors = ranking.frontier()
     # No cap can pass that fails a single test at the full level.
     floor = max(failed, float(binomial.upper_limit(errors, accepted, delta).min()) * 0.999)

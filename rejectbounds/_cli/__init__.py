@@ -15,7 +15,7 @@ import click
 
 from ._output import BAD_INPUT, COMMAND_LINE, note
 
-COMMANDS = ("study", "certify", "apply", "explain", "plan", "bound", "split", "verify")
+COMMANDS = ("study", "certify", "apply", "explain", "plan", "bound", "split", "verify", "simulate")
 
 
 class _Commands(click.Group):

@@ -1,11 +1,11 @@
-"""`--max-error`, as one cap or as one for each predicted class."""
+"""Flags such as `--max-error`, which take one rate or one for each predicted class."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from .._labels import Label
 from .._tables.cells import label_key, show
-from ._options import RATE, option
+from ._options import RATE, Decorator, option
 
 Rates = Sequence[tuple[str | None, float]]  # each with its class, if one was named
 
@@ -15,17 +15,18 @@ def parse(ctx: Any, param: Any, texts: Sequence[str]) -> Rates:
     return [(name if sign else None, RATE.convert(rate, param, ctx)) for name, sign, rate in parts]
 
 
-max_error = option(
+def by_class_option(flag: str, help_text: str) -> Decorator:
+    return option(flag, metavar="[CLASS=]RATE", multiple=True, callback=parse, help=help_text)
+
+
+max_error = by_class_option(
     "--max-error",
-    metavar="[CLASS=]RATE",
-    multiple=True,
-    callback=parse,
-    help="Cap on the error among accepted rows, or one for each predicted class (1 for none).",
+    "Cap on the error among accepted rows, or one for each predicted class (1 for none).",
 )
 
 
 def by_class(
-    flag: str, rates: Rates, classes: Sequence[Label]
+    flag: str, rates: Rates, classes: Sequence[Label], needed: Sequence[Label] | None = None
 ) -> float | dict[Label, float] | None:
     """Beside rates for named classes, a bare rate goes for all the other classes."""
     exact, alike = {str(c): c for c in classes}, {label_key(c): c for c in classes}
@@ -40,6 +41,7 @@ def by_class(
     others = found.pop(None, None)
     if not found:
         return others
+    classes = classes if needed is None else needed
     if others is None and (missing := [c for c in classes if c not in found]):
         raise ValueError(
             f"{flag} has no value for {show(*missing)}: add CLASS=RATE for each, "

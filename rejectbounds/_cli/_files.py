@@ -14,11 +14,11 @@ import click
 
 from .._atomic import check_not_input
 from .._report.blocks import Page
-from ._options import Decorator, group, option
+from ._options import SCORE_FLAGS, Decorator, group, option
 from ._output import COMMAND_LINE, note
 
 if TYPE_CHECKING:
-    from .._tables import Table
+    from .._tables import Scores, Table
 
 
 def check_outputs(outputs: Sequence[str | None], *inputs: str | None) -> None:
@@ -61,6 +61,14 @@ def open_table(path: str, sheet: str | None) -> Iterator[Table]:
     finally:
         for text in table.notes:
             note(text)
+
+
+def open_scores(path: str, flags: dict[str, Any]) -> tuple[Scores, list[str]]:
+    """Labelled scores and the reader's notes. The flags that name columns are removed."""
+    from .._tables import read_scores
+
+    with open_table(path, flags.pop("sheet")) as table:
+        return read_scores(table, **{name: flags.pop(name) for name in SCORE_FLAGS}), table.notes
 
 
 def page_options(figures: str | None = None) -> Decorator:

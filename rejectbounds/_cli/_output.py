@@ -6,7 +6,7 @@ import math
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import click
@@ -32,7 +32,7 @@ def say_json(result: Any, **extra: Any) -> None:
     click.echo(json.dumps(plain(result) | plain(extra), allow_nan=False))
 
 
-def plain(value: Any) -> Any:
+def plain(value: Any, without: Collection[str] = ()) -> Any:
     """A result as strict JSON holds it, under the names of its public attributes."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
@@ -45,7 +45,8 @@ def plain(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value)]
         names += [name for name, it in vars(type(value)).items() if isinstance(it, property)]
-        return {name: plain(getattr(value, name)) for name in names if not name.startswith("_")}
+        shown = (name for name in names if not name.startswith("_") and name not in without)
+        return {name: plain(getattr(value, name)) for name in shown}
     return value
 
 

@@ -8,14 +8,12 @@ from .._certify.certify import certify
 from .._checks import exactly_one
 from .._curves import error_reject_curve, risk_coverage_curve
 from .._families import FAMILIES
+from .._planning.request import MAX_PLANNED_CLASSES
 from .._report import certificate as shown
-from .._tables import read_scores
 from . import _caps as caps
 from . import _options as options
-from ._files import PageFiles, check_outputs, open_table, page_options
+from ._files import PageFiles, check_outputs, open_scores, page_options
 from ._output import FAILED, note, say, say_json
-
-_COLUMN_FLAGS = ("label", "prediction", "score", "probabilities", "positive")
 
 
 @click.command("certify")
@@ -33,9 +31,7 @@ _COLUMN_FLAGS = ("label", "prediction", "score", "probabilities", "positive")
 @options.option("--save", metavar="FILE", help="Write the certificate as JSON, for `apply`.")
 @page_options()
 @options.as_json
-def command(
-    file: str, sheet: str | None, save: str | None, seed: int, as_json: bool, **flags: Any
-) -> None:
+def command(file: str, save: str | None, seed: int, as_json: bool, **flags: Any) -> None:
     """Choose a reject threshold with a guarantee, from held-out scores.
 
     FILE is a table (or -) of true labels and a classifier's output, on rows that it never saw.
@@ -48,13 +44,11 @@ def command(
     exactly_one(**{options.as_flag(name): None if v == [] else v for name, v in goals.items()})
     files = PageFiles.take(flags, shown.FIGURES)
     check_outputs([save, *files.paths], file)
-    with open_table(file, sheet) as table:
-        rows = read_scores(table, **{name: flags.pop(name) for name in _COLUMN_FLAGS})
+    rows, notes = open_scores(file, flags)
     flags["max_error"] = caps.by_class("--max-error", flags["max_error"], rows.classes.tolist())
-    data: dict[str, Any] = {name: getattr(rows, name) for name in ("y_true", "scores", "y_pred")}
-    data["classes"] = rows.classes
-    certificate = certify(**data, **flags, rng=seed)
-    needed = None
+    certificate = certify(**rows.arguments, **flags, rng=seed)
+    plannable = certificate._frontiers and len(certificate._frontiers) <= MAX_PLANNED_CLASSES
+    needed = certificate.rows_needed() if plannable else None
 
     if save is not None:
         from .._saved import save_with_columns
@@ -63,10 +57,10 @@ def command(
         note(save if certificate.certified else f"{save}, which rejects every row", "Wrote")
     if files.paths:
         curves = (
-            risk_coverage_curve(**data, confidence=certificate.confidence),
-            error_reject_curve(**data),
+            risk_coverage_curve(**rows.arguments, confidence=certificate.confidence),
+            error_reject_curve(**rows.arguments),
         )
-        files.write(shown.page(certificate, rows.layout, needed, *curves), table.notes)
+        files.write(shown.page(certificate, rows.layout, needed, *curves), notes)
     if as_json:
         say_json(certificate, columns=rows.layout, rows_needed=needed)
     else:

@@ -58,7 +58,7 @@ class CostGoal(Goal):
         position, slack = 2 * np.log2(n), np.full(deviations.shape, MARGIN)
         for node in range(math.floor(position.min()), math.ceil(position.max()) + 1):
             nearness = np.maximum(1 - np.abs(position - node), 0)
-            solved = _solved_slack(replace(self, interpolated=True), round(2 ** (node / 2)))
+            solved = _solved_slack(replace(self, interpolated=True), max(round(2 ** (node / 2)), 2))
             slack += nearness * np.interp(deviations, DEVIATIONS, solved)
         return slack
 
@@ -78,7 +78,7 @@ class CostGoal(Goal):
 @lru_cache(maxsize=256)
 def _solved_slack(goal: CostGoal, n: int) -> Floats:
     """Newton's method for the errors, whole or not, at which the bound is the wanted one."""
-    accepted = (n * goal.coverage + DEVIATIONS * goal._spread(n)).clip(0.5, n - 0.5)
+    accepted = (n * goal.coverage + DEVIATIONS * goal._spread(n)).clip(0.5, n - 1)
     most = goal._without_slack(n, accepted)
     errors = most - 2.6 * math.sqrt(n * goal._variance(0))
     for _ in range(3):

@@ -1,7 +1,7 @@
 """A plan whose assumptions come from a pilot sample."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,9 +12,10 @@ from .._certify.certificate import RETRY_WARNING, Certificate, percent
 from .._certify.certify import checked_class_caps, classes_with_absent_ones
 from .._certify.ranking import Ranking
 from .._certify.selection import class_rankings
-from .._checks import count, number_between
+from .._checks import number_between
 from .._labels import Label
 from .._rows import labelled_rows
+from .comparison import Comparison
 from .plan import Plan
 from .planner import OutOfReach, planned
 from .power import MAX_ROWS
@@ -86,6 +87,7 @@ def plan_from_pilot(
     dropout: float = 0.0,
     focused: bool = False,
     d_p: int = 1,
+    method: str = "vapnik",
     pilot_confidence: float = 0.8,
     y_pred: ArrayLike | None = None,
     classes: ArrayLike | None = None,
@@ -123,7 +125,7 @@ def plan_from_pilot(
     counts = {label: _candidates(ranking, coverage) for label, ranking in rankings.items()}
     sizes = {label: len(ranking) for label, ranking in rankings.items()}
     warning = "Certify on new rows only: the pilot's rows chose the size of the study."
-    return _estimate(aim, counts, sizes, count("d_p", d_p), pilot_confidence, warning)
+    return _estimate(aim, counts, sizes, Comparison.of(d_p, method), pilot_confidence, warning)
 
 
 def rows_needed(certificate: Certificate, power: float, pilot_confidence: float) -> PilotPlan:
@@ -134,7 +136,7 @@ def rows_needed(certificate: Certificate, power: float, pilot_confidence: float)
     labels = certificate.table.classes if isinstance(caps, dict) else (None,)
     counts = dict(zip(labels, frontiers, strict=True))
     sizes = {label: frontier[-1][0] for label, frontier in counts.items()}
-    return _estimate(aim, counts, sizes, 1, pilot_confidence, RETRY_WARNING)
+    return _estimate(aim, counts, sizes, Comparison(), pilot_confidence, RETRY_WARNING)
 
 
 def _candidates(ranking: Ranking, coverage: float | None) -> Counts:
@@ -152,16 +154,16 @@ def _candidates(ranking: Ranking, coverage: float | None) -> Counts:
 
 def _estimate(
     aim: Aim,
-    counts: dict[Label, Counts],
+    counts: Mapping[Label, Counts],
     sizes: dict[Label, int],
-    d_p: int,
+    comparison: Comparison,
     pilot_confidence: float,
     warning: str,
 ) -> PilotPlan:
     level = 1 - number_between("pilot_confidence", pilot_confidence, 0.5, 0.9999, ends=True)
-    optimistic = _best_plan(replace(aim, dropout=0.0), counts, sizes, d_p, None)
+    optimistic = _best_plan(replace(aim, dropout=0.0), counts, sizes, comparison, None)
     return PilotPlan(
-        plan=_best_plan(aim, counts, sizes, d_p, level) if optimistic else None,
+        plan=_best_plan(aim, counts, sizes, comparison, level) if optimistic else None,
         optimistic_n=optimistic.n if optimistic else None,
         n_pilot=sum(sizes.values()),
         pilot_confidence=float(pilot_confidence),
@@ -170,7 +172,11 @@ def _estimate(
 
 
 def _best_plan(
-    aim: Aim, counts: dict[Label, Counts], sizes: dict[Label, int], d_p: int, level: float | None
+    aim: Aim,
+    counts: Mapping[Label, Counts],
+    sizes: dict[Label, int],
+    comparison: Comparison,
+    level: float | None,
 ) -> Plan | None:
     """The plan for each part's most promising threshold, at face value or at a limit."""
     n, coverage, error = sum(sizes.values()), {}, {}
@@ -187,7 +193,7 @@ def _best_plan(
     else:
         assumed = Assumed(coverage[None], error[None], None)
     try:
-        return replace(planned(aim, assumed, d_p), is_estimate=True)
+        return replace(planned(aim, assumed, comparison), is_estimate=True)
     except OutOfReach:
         return None
 

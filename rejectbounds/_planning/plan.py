@@ -79,16 +79,21 @@ class Plan:
         )
 
     @property
+    def assumption(self) -> str:
+        """What the power rests on, as a plain sentence."""
+        source = "From a pilot sample we estimate" if self.is_estimate else "We assume"
+        return f"{source} that {self._assumed}."
+
+    @property
     def protocol(self) -> str:
         """A paragraph for a study protocol."""
         call = ", ".join(f"{name}={value!r}" for name, value in self.certify_arguments.items())
-        source = "From a pilot sample we estimate" if self.is_estimate else "We assume"
         sentences = [
             "The classifier and its score will be fixed before the validation cases are seen. "
             "The cases will be drawn independently from the population of intended use.",
             "A reject threshold will be chosen and certified on them in a single analysis "
             f"(rejectbounds.certify with {call}), which allows for that choice.",
-            f"{source} that {self._assumption}.",
+            self.assumption,
             self.statement,
             "The power is an exact sum of binomial probabilities, and counts only the samples "
             "in which the assumed threshold itself suffices.",
@@ -116,7 +121,7 @@ class Plan:
         return f"{wrong}, at a coverage of about {_share(self.coverage)} or more"
 
     @property
-    def _assumption(self) -> str:
+    def _assumed(self) -> str:
         if isinstance(self.coverage, dict) and isinstance(self.expected_error, dict):
             assert self.prevalence is not None
             return ", and that ".join(
@@ -139,5 +144,5 @@ def _share(share: Any) -> str:
 
 
 def _chance(power: float) -> str:
-    """Rounded down, as a promise must be."""
-    return f"{int(power * 1000 + 1e-9) / 10:g}%"
+    """Rounded down, as a promise must be, and never to a certainty."""
+    return f"{min(int(power * 1000 + 1e-9), 999) / 10:g}%"

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from .._certify.error_cap import MIN_CAP
 from .._checks import count
 from .._labels import Label
 from .._search import first_true, three_digit_numbers
-from .._vc.split import SampleSize, required_samples
+from .comparison import Comparison
 from .plan import Plan
 from .power import MAX_ROWS, Power, certain, joint_power, lasting_size
 from .request import Aim, Assumed, Shares, checked_aim, checked_assumptions
@@ -34,6 +34,7 @@ def plan_validation(
     dropout: float = 0.0,
     focused: bool = False,
     d_p: int = 1,
+    method: str = "vapnik",
 ) -> Plan:
     """The validation rows from which `certify` succeeds with the given power.
 
@@ -50,20 +51,20 @@ def plan_validation(
         dropout: the share of enrolled cases that will be lost at random.
         focused: plan for ``certify(planned_coverage=coverage)``, which needs fewer rows but
             cannot fall back on a much lower coverage.
-        d_p: the classifier's VC dimension, used only for the published bound's requirement.
+        d_p, method: as in `vapnik_bound`, used only for the published bound's requirement.
 
     >>> plan = plan_validation(max_error=0.05, coverage=0.6, expected_error=0.02)
     >>> plan.n, plan.power >= 0.9
-    (0, True)
+    (863, True)
     """
     aim = checked_aim(
         max_error, reject_cost, max_risk, max_reject, confidence, power, dropout, focused
     )
     assumed = checked_assumptions(aim, coverage, expected_error, prevalence)
-    return planned(aim, assumed, count("d_p", d_p))
+    return planned(aim, assumed, Comparison.of(d_p, method))
 
 
-def planned(aim: Aim, assumed: Assumed, d_p: int) -> Plan:
+def planned(aim: Aim, assumed: Assumed, comparison: Comparison) -> Plan:
     _refuse_the_impossible(aim, assumed)
     power, guess = assumed.power(aim), assumed.rough_size(aim)
     n = enrolled = _size(power, aim, guess)
@@ -73,7 +74,7 @@ def planned(aim: Aim, assumed: Assumed, d_p: int) -> Plan:
     if aim.dropout:
         usual = math.ceil(n / (1 - aim.dropout) - 1e-9)
         enrolled = max(usual, _size(_with_dropout(power, aim), aim, usual))
-    return _plan(n, exact, enrolled, aim, assumed, d_p)
+    return _plan(n, exact, enrolled, aim, assumed, comparison)
 
 
 def plan_for_size(
@@ -88,6 +89,7 @@ def plan_for_size(
     prevalence: Mapping[Label, float] | None = None,
     focused: bool = False,
     d_p: int = 1,
+    method: str = "vapnik",
 ) -> Plan:
     """What ``n`` rows can be expected to certify. The arguments are those of `plan_validation`.
 
@@ -95,7 +97,7 @@ def plan_for_size(
     ``max_risk``. With ``prevalence`` it is one cap that all classes meet.
 
     >>> plan_for_size(1000, coverage=0.8, expected_error=0.01).max_error
-    0
+    0.0278
     """
     n = count("n", n, high=MAX_ROWS)
 
@@ -122,7 +124,7 @@ def plan_for_size(
         trivial = "100% errors" if reject_cost is None else "the cost of rejecting every case"
         raise ValueError(f"n={n:,} rows cannot prove anything below {trivial} with power={power}")
     aim = aim_at(float(bounds[least]))
-    return _plan(n, assumed.power(aim, exactly=True), n, aim, assumed, count("d_p", d_p))
+    return _plan(n, assumed.power(aim, exactly=True), n, aim, assumed, Comparison.of(d_p, method))
 
 
 def _refuse_the_impossible(aim: Aim, assumed: Assumed) -> None:
@@ -158,35 +160,15 @@ def _with_dropout(power: Power, aim: Aim) -> Power:
     return joint_power([(1 - aim.dropout, power), (aim.dropout, certain)])
 
 
-def _plan(n: int, power: Power, enrolled: int, aim: Aim, assumed: Assumed, d_p: int) -> Plan:
+def _plan(
+    n: int, power: Power, enrolled: int, aim: Aim, assumed: Assumed, comparison: Comparison
+) -> Plan:
     return Plan(
         n=n,
         power=float(power(np.array([n]))[0]),
         n_enrolled=enrolled,
-        published=_published(aim, assumed, d_p),
+        published=comparison.rows(aim, assumed),
         is_estimate=False,
         **asdict(aim),
         **asdict(assumed),
     )
-
-
-def _published(aim: Aim, assumed: Assumed, d_p: int) -> SampleSize | None:
-    if aim.max_reject is not None or assumed.prevalence is not None:
-        return None
-    if isinstance(aim.max_error, float):
-        # The error among accepted rows is at most r just when the risk at γ = r is at most r.
-        aim = replace(aim, max_error=None, reject_cost=aim.max_error, max_risk=aim.max_error)
-    assert aim.reject_cost is not None
-    goal = aim.goal(assumed.coverage, assumed.expected_error)
-    try:
-        return required_samples(
-            goal.bound - goal.best_bound,
-            d_p,
-            1,
-            train_error=goal.coverage * goal.error,  # the least that the assumption allows
-            reject_risk=aim.reject_cost * (1 - goal.coverage),
-            reject_cost=aim.reject_cost,
-            confidence=aim.confidence,
-        )
-    except ValueError:  # more rows than can be counted
-        return None

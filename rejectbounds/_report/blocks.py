@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,7 +33,7 @@ class Page:
     title: str
     promise: str
     assumptions: Sequence[str]
-    sections: dict[str, Sequence[Block]]
+    sections: Mapping[str, Sequence[Block]]
     figures: Sequence[Figure]
     failed: bool = False
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from .._certify.certificate import RETRY_WARNING, Certificate, DecisionTable
 from .._curves import ErrorRejectCurve, RiskCoverageCurve
+from .._planning.pilot import PilotPlan
 from .._tables.cells import show
 from . import diagnostic
 from .blocks import Block, Figure, Grid, Page, share
@@ -13,11 +14,13 @@ FIGURES = ("risk-coverage", "error-reject")
 _MOST_CLASSES = 12  # for a table with a column for each
 
 
-def summary(certificate: Certificate, layout: Mapping[str, Any], needed: Any) -> list[Block]:
+def summary(
+    certificate: Certificate, layout: Mapping[str, Any], needed: PilotPlan | None
+) -> list[Block]:
     small = certificate.certified and len(certificate.table.classes) <= _MOST_CLASSES
     return [
         certificate.statement,
-        *_outcome(certificate, needed),
+        *outcome(certificate, needed),
         *([_decisions(certificate.table)] if small else []),
         columns_used(layout),
         "This assumes independent rows that the classifier never saw, and a single attempt.",
@@ -27,17 +30,13 @@ def summary(certificate: Certificate, layout: Mapping[str, Any], needed: Any) ->
 def page(
     certificate: Certificate,
     layout: Mapping[str, Any],
-    needed: Any,
+    needed: PilotPlan | None,
     risk_coverage: RiskCoverageCurve,
     error_reject: ErrorRejectCurve,
 ) -> Page:
     from .. import plots
 
-    sections = {"The rejector": _outcome(certificate, needed)}
-    if len(certificate.table.classes) == 2:
-        sections["As a diagnostic test"] = diagnostic.section(certificate)
-    else:
-        sections["Decisions on these rows"] = [_decisions(certificate.table)]
+    sections = {"The rejector": outcome(certificate, needed), **decisions_section(certificate)}
     sections["Data and method"] = [
         columns_used(layout),
         f"Family: {certificate.family}. Method: {certificate.method}.",
@@ -60,12 +59,18 @@ def page(
     return Page(title, certificate.statement, certificate.assumptions, sections, figures, failed)
 
 
+def decisions_section(certificate: Certificate) -> dict[str, list[Block]]:
+    if len(certificate.table.classes) == 2:
+        return {"As a diagnostic test": diagnostic.section(certificate)}
+    return {"Decisions on the certified rows": [_decisions(certificate.table)]}
+
+
 def columns_used(layout: Mapping[str, Any]) -> str:
     names = {role: [it] if isinstance(it, str) else it for role, it in layout.items() if it}
     return "Columns: " + "; ".join(f"{role} {show(*it)}" for role, it in names.items()) + "."
 
 
-def _outcome(certificate: Certificate, needed: Any) -> list[Block]:
+def outcome(certificate: Certificate, needed: PilotPlan | None) -> list[Block]:
     blocks: list[Block] = []
     if certificate.certified:
         blocks += [
@@ -74,7 +79,7 @@ def _outcome(certificate: Certificate, needed: Any) -> list[Block]:
             f"({share(certificate.coverage)}), and {certificate.n_errors:,} of those are wrong.",
         ]
     if not certificate.certified or certificate.lowest_cap:
-        blocks += [RETRY_WARNING]
+        blocks += [RETRY_WARNING] if needed is None else [needed.statement, RETRY_WARNING]
     return blocks
 
 

@@ -22,7 +22,7 @@ def _openpyxl() -> ModuleType:
     try:
         import openpyxl
     except ImportError as error:
-        raise ValueError("xlsx files need an extra: pip install 'rejectbounds[excel]'") from error
+        raise ValueError('xlsx files need the extra "excel": pip install openpyxl') from error
     return openpyxl
 
 

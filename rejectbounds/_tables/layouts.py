@@ -34,6 +34,10 @@ class Scores:
     classes: NDArray[Any]
     layout: dict[str, Any]
 
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("y_true", "scores", "y_pred", "classes")}
+
 
 def check_distinct(table: Table, used: list[int]) -> None:
     for i in used:

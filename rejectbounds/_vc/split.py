@@ -19,7 +19,8 @@ class Split:
     """A split of ``n`` rows.
 
     Attributes:
-        kappa: the best share for training; ``n_train`` and ``n_validation`` are the best whole rows.
+        kappa: the best share for training.
+        n_train, n_validation: the best split into whole rows.
         objective: what was minimised, ``"epsilon"`` (ε_p + ε_r) or ``"bound"`` (C_p + C_r).
         value: that sum at the split.
         vacuous: whether ``value`` is 1 or more, so that the bound can say nothing.

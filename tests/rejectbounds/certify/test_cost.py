@@ -48,7 +48,9 @@ def test_the_bets_are_fair():
         * np.exp(log_mean_of_bets(bets, n, k, e, error_mass, rate))
         for k, e in outcomes
     )
-    assert 0.99 < mean <= 1 + 1e-12
+    # All that is missing from 1 is each bet's own chance that no row is rejected.
+    none_rejected = np.minimum(bets.hit * 0.5 + bets.error * error_mass, 1) ** n
+    assert mean == pytest.approx(1 - np.exp(bets.log_weight) @ none_rejected, rel=1e-12)
 
 
 def test_the_frontier_holds_the_best_threshold_for_every_cost():

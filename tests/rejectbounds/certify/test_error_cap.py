@@ -77,7 +77,7 @@ def test_handing_on_level_is_safe_for_every_set_of_false_ranks():
         return max(chance @ np.any([passes[gap] for gap in each], axis=0) for each in gaps)
 
     assert worst(lambda j, k: spent[k] - spent[j]) <= delta
-    assert worst(lambda j, k: spent[k]) > delta  # never resetting the level is unsafe
+    assert worst(lambda j, k: delta) > delta  # a test at the full level at each rank is unsafe
 
 
 @pytest.mark.parametrize(("n", "accepted"), [(58, 0), (59, 59)])

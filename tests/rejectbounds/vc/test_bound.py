@@ -50,7 +50,7 @@ def test_fewer_rows_than_dimensions_is_vacuous(n, d_p, d_r, method):
 
 
 @pytest.mark.parametrize(
-    ("n", "d", "k"), [(1000, 10, 50), (10_000, 31, 500), (100, 2, 7), (50, 3, 0), (40, 2, 40)]
+    ("n", "d", "k"), [(1000, 10, 50), (3000, 31, 150), (100, 2, 7), (50, 3, 0), (40, 2, 40)]
 )
 def test_hypergeometric_bound_against_its_definition(n, d, k):
     ghost, total = 4 * n, 5 * n

@@ -1,0 +1,95 @@
+"""`rejectbounds explain`."""
+
+import click
+
+from reject_geometry import PrototypeModel
+from reject_geometry._counterfactual import METRICS
+
+from .._report.explanation import ExplainedRows, weightiest_features
+from .._saved import ScaledModel, load
+from .._tables import Table, read_named_features, write_table
+from .._tables.cells import show
+from . import _options as options
+from ._files import check_table_output, open_table
+from ._output import say, say_json
+
+
+@click.command("explain")
+@click.argument("saved", metavar="MODEL")
+@click.argument("file")
+@options.option(
+    "-o", "--output", metavar="FILE", help="Every row: .csv, .tsv, .parquet, .xlsx or -"
+)
+@options.option("--theta", type=options.RATE, help="Instead of the model's threshold on RelSim.")
+@options.rule
+@options.option(
+    "--metric",
+    type=click.Choice(list(METRICS)),
+    default="euclidean",
+    help="What makes a counterfactual near. With l1, few features change.",
+)
+@options.option("--frozen", metavar="COLUMN", multiple=True, help="May not change. Repeatable.")
+@options.option("--top", type=click.IntRange(1), default=3, help="Features named for a reject.")
+@options.sheet
+@options.as_json
+def command(
+    saved: str,
+    file: str,
+    output: str | None,
+    theta: float | None,
+    rule: str,
+    metric: str,
+    frozen: tuple[str, ...],
+    top: int,
+    sheet: str | None,
+    as_json: bool,
+) -> None:
+    """Say why new rows are rejected, and what would get them accepted.
+
+    MODEL is from `study --save`. FILE is a table (or -) with the model's features.
+
+    \b
+    rejectbounds explain model.json new.csv --frozen age -o explained.csv
+    """
+    check_table_output(output, as_json, saved, file)
+    model = load(saved)
+    if not isinstance(model, ScaledModel | PrototypeModel):
+        raise ValueError(f"{saved!r} holds a certificate, not a model: use `rejectbounds apply`")
+    with open_table(file, sheet) as table:
+        model = _at_theta(model, theta, table)
+        X = read_named_features(table, model.feature_names)
+        explanation = model.explain(X, rule=rule)
+        moved = model.counterfactual(X, metric, frozen=_positions(frozen, model, table))
+        features = weightiest_features(model, X, explanation, top)
+        rows = ExplainedRows(model, X, explanation, features, moved)
+        if output is not None:
+            write_table(table, rows.columns(), output)
+        if as_json:
+            names = {"feature_names": model.feature_names, "candidates": explanation.candidates}
+            say_json(explanation, **names, features=features, counterfactual=moved, output=output)
+        else:
+            details = rows.rejects(table.row_number) if output is None else []
+            say([*rows.headline(), *details], err=output == "-")
+
+
+def _at_theta(
+    model: ScaledModel | PrototypeModel, theta: float | None, table: Table
+) -> ScaledModel:
+    if isinstance(model, ScaledModel):
+        if theta is None:
+            return model
+        return ScaledModel(model.model, model.feature_names, theta, model.center, model.scale)
+    if theta is None or len(table.columns) != model.n_features:
+        raise ValueError(
+            "this model was saved without a threshold or names, so it needs --theta and a table "
+            f"of just its {model.n_features} features, in order"
+        )
+    return ScaledModel(model, table.columns, theta)
+
+
+def _positions(frozen: tuple[str, ...], model: ScaledModel, table: Table) -> list[int]:
+    feature_in = {table.position(name): i for i, name in enumerate(model.feature_names)}
+    for name in frozen:
+        if table.position(name) not in feature_in:
+            raise ValueError(f"--frozen names {show(name)}, which is not a feature of the model")
+    return [feature_in[table.position(name)] for name in frozen]

@@ -1,0 +1,129 @@
+"""`rejectbounds plan`."""
+
+from typing import Any
+
+import click
+
+from .._planning.pilot import PilotPlan, plan_from_pilot
+from .._planning.plan import Plan
+from .._planning.planner import plan_for_size, plan_validation
+from .._report import plan as shown
+from .._report import published
+from .._vc.split import required_samples
+from . import _caps as caps
+from . import _options as options
+from ._files import PageFiles, check_outputs, open_scores, page_options
+from ._output import FAILED, note, say, say_json
+
+_ASSUMED = ("coverage", "expected_error", "prevalence")
+_AIM = ("max_error", "max_risk", "dropout")
+_ANY_PLAN = ("reject_cost", "max_reject", "power", "confidence", "focused", "method")
+_PUBLISHED = ("train_error", "reject_risk", "reject_cost")
+_PILOT = (*options.SCORE_FLAGS, "sheet", "pilot_confidence")
+
+
+@click.command("plan")
+@caps.max_error
+@caps.by_class_option("--coverage", "Assumed: the share of cases that some threshold accepts.")
+@caps.by_class_option("--expected-error", "Assumed: the error rate among those.")
+@caps.by_class_option("--prevalence", "With caps by class: the share predicted as each class.")
+@options.option("--max-reject", type=options.RATE, help="Also cap the share of rows rejected.")
+@options.option("--max-risk", type=options.RATE, help="With --reject-cost: the cost to prove.")
+@options.option("--power", type=options.RATE, default=0.9, help="The chance of success.")
+@options.confidence
+@options.option("--dropout", type=options.RATE, default=0.0, help="The share of cases lost.")
+@options.option("--focused", is_flag=True, help="Fewer rows, with no lower coverage to fall to.")
+@options.option("-n", "--n", type=options.COUNT, help="Ask what so many rows can certify.")
+@options.option("--pilot", metavar="FILE", help="Take the assumptions from a table of scores.")
+@options.option("--pilot-confidence", type=options.RATE, default=0.8, help="Of the pilot's limits.")
+@options.label
+@options.score_columns
+@options.positive
+@options.option("--slack", type=options.RATE, help="Plan only for the published bound's C_p + C_r.")
+@options.risks(required=False)
+@options.dimensions
+@options.method
+@page_options()
+@options.as_json
+def command(
+    n: int | None, pilot: str | None, slack: float | None, as_json: bool, **flags: Any
+) -> None:
+    """How many rows a study needs, or what a number of rows can prove.
+
+    \b
+    rejectbounds plan --max-error 0.02 --coverage 0.8 --expected-error 0.01
+    rejectbounds plan --n 1000 --coverage 0.8 --expected-error 0.01
+    rejectbounds plan --pilot scores.csv --max-error 0.02
+    rejectbounds plan --slack 0.05 --d-p 31 --train-error 0.05 --reject-risk -0.01 --reject-cost 0.2
+    """
+    if slack is not None:
+        return _for_the_published_bound(slack, as_json, flags)
+    options.refuse("goes only with --slack", "train_error", "reject_risk", "d_r", "family")
+    files = PageFiles.take(flags, shown.FIGURES)
+    check_outputs(files.paths, pilot)
+    d_p, _ = options.take_dimensions(flags, default_d_p=1)
+    common = {name: flags[name] for name in _ANY_PLAN} | {"d_p": d_p}
+    result: Plan | PilotPlan
+    if pilot is None:
+        result, notes = _from_assumptions(n, flags, common), []
+    else:
+        result, notes = _from_pilot(pilot, flags, common)
+    if as_json:
+        say_json(result)
+    else:
+        say(shown.summary(result))
+    if files.paths:
+        files.write(shown.page(result), notes)
+    if result.n is None:
+        raise SystemExit(FAILED)
+    return None
+
+
+def _for_the_published_bound(slack: float, as_json: bool, flags: dict[str, Any]) -> None:
+    unused = (*_ASSUMED, *_AIM, *_PILOT, "max_reject", "power", "focused", "n", "pilot")
+    options.refuse("does not go with --slack", *unused, "report", "figures", "formats")
+    arguments = {name: flags[name] for name in (*_PUBLISHED, "confidence", "method")}
+    options.require("--slack", **arguments)
+    size = required_samples(slack, *options.take_dimensions(flags), **arguments)
+    if as_json:
+        say_json(size)
+    else:
+        say([published.rows_needed(size)])
+
+
+def _from_assumptions(n: int | None, flags: dict[str, Any], common: dict[str, Any]) -> Plan:
+    options.refuse("goes only with --pilot", *_PILOT)
+    classes = list(dict.fromkeys(name for name, _ in flags["prevalence"] if name is not None))
+    if not classes and any(name for key in ("max_error", *_ASSUMED) for name, _ in flags[key]):
+        raise ValueError("values by class need --prevalence CLASS=RATE for each class")
+    max_error = caps.by_class("--max-error", flags["max_error"], classes)
+    capped = [c for c in classes if not isinstance(max_error, dict) or max_error[c] < 1]
+    assumed: dict[str, Any] = {
+        name: caps.by_class(options.as_flag(name), flags[name], classes, needed=capped)
+        for name in ("coverage", "expected_error")
+    }
+    options.require("a plan without --pilot or --slack", **assumed)
+    assumed["prevalence"] = caps.by_class("--prevalence", flags["prevalence"], classes)
+    if n is not None:
+        options.refuse("does not go with --n, which asks what can be proved", *_AIM)
+        return plan_for_size(n, **assumed, **common)
+    if classes and isinstance(max_error, float):
+        max_error = dict.fromkeys(classes, max_error)
+    aim = {name: flags[name] for name in _AIM} | {"max_error": max_error}
+    return plan_validation(**aim, **assumed, **common)
+
+
+def _from_pilot(
+    path: str, flags: dict[str, Any], common: dict[str, Any]
+) -> tuple[PilotPlan, list[str]]:
+    from .._report.certificate import columns_used
+
+    options.refuse("does not go with --pilot", "n", "expected_error", "prevalence")
+    if any(name for name, _ in flags["coverage"]):
+        raise ValueError("with --pilot, --coverage is one rate for all classes")
+    rows, notes = open_scores(path, flags)
+    note(columns_used(rows.layout))
+    aim = {name: flags[name] for name in (*_AIM, "pilot_confidence")}
+    aim["max_error"] = caps.by_class("--max-error", flags["max_error"], rows.classes.tolist())
+    aim["coverage"] = caps.by_class("--coverage", flags["coverage"], [])
+    return plan_from_pilot(**rows.arguments, **aim, **common), [columns_used(rows.layout), *notes]

@@ -1,0 +1,86 @@
+"""`rejectbounds study`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .._report import study as shown
+from .._saved import save as save_model
+from .._study import study
+from .._tables import Features, read_features
+from . import _options as options
+from ._files import PageFiles, check_outputs, open_table, page_options
+from ._output import FAILED, note, plain, say, say_json
+
+BUNDLED = ("breast_cancer", "wine", "digits")
+_FOR_PLOTS_AND_FILES = ("model", "by_threshold", "projection")
+
+
+@click.command("study")
+@click.argument("data", default=BUNDLED[0])
+@options.label
+@options.ignore
+@options.sheet
+@options.option("--reject-cost", type=options.RATE, default=0.2, help="An error costs 1.")
+@options.option("--max-error", type=options.RATE, help="Certify this cap instead of the cost.")
+@options.option("--test-share", type=options.RATE, default=0.25, help="Rows held out to test.")
+@options.option("--kappa", type=options.RATE, help="Of the rest, to train on.  [default: kappa_0]")
+@options.prototypes
+@options.option("--theta", type=options.RATE, help="To explain at.  [default: as certified]")
+@options.rule
+@options.option("--slack", type=options.RATE, default=0.05, help="Of a useful published bound.")
+@options.confidence
+@options.method
+@options.seed
+@options.option("--save", metavar="FILE", help="Write the model and its scaler, for `explain`.")
+@page_options(figures="study")
+@options.option("--no-figures", is_flag=True, help="Write no plots.")
+@options.as_json
+def command(
+    data: str, save: str | None, prototypes: int, seed: int, as_json: bool, **flags: Any
+) -> None:
+    """Train a GMLVQ, bound and certify its rejectors, and explain its rejects.
+
+    DATA is breast_cancer (the default), wine, digits, or a table (or -) of features and labels.
+
+    \b
+    rejectbounds study
+    rejectbounds study patients.csv --label diagnosis --save model.json --report study.html
+    """
+    files = PageFiles.take(flags, () if flags.pop("no_figures") else shown.FIGURES)
+    check_outputs([save, *files.paths], data)
+    rows, source, notes = _read(data, *map(flags.pop, ("label", "ignore", "sheet")))
+    result = study(
+        rows.X, rows.y, feature_names=rows.names, prototypes_per_class=prototypes, rng=seed, **flags
+    )
+    if as_json:
+        columns = {"label": rows.label, "features": rows.names}
+        say_json(plain(result, without=_FOR_PLOTS_AND_FILES), columns=columns)
+    else:
+        say(shown.summary(result, source))
+    if save is not None:
+        save_model(result.model, save)
+        note(save, "Wrote")
+    if files.paths:
+        files.write(shown.page(result, source), notes)
+    if not result.certificate.certified:
+        raise SystemExit(FAILED)
+
+
+def _read(
+    data: str, label: str | None, ignore: tuple[str, ...], sheet: str | None
+) -> tuple[Features, str, list[str]]:
+    """The rows, their name in the answer, and the reader's notes."""
+    if (name := data.lower().replace("-", "_")) in BUNDLED and not Path(data).is_file():
+        from sklearn import datasets
+
+        options.refuse("is for a table, not for a bundled data set", "label", "ignore", "sheet")
+        bunch = getattr(datasets, f"load_{name}")()
+        names = tuple(map(str, bunch.feature_names))
+        return Features(bunch.data, bunch.target_names[bunch.target], names, "target"), name, []
+    if data != "-" and not Path(data).exists():
+        raise ValueError(f"{data!r} is neither a file nor one of {', '.join(BUNDLED)}")
+    with open_table(data, sheet) as table:
+        rows = read_features(table, label=label, ignore=ignore)
+    return rows, f"{table.source}, labelled by {rows.label!r}", table.notes
