@@ -19,8 +19,11 @@ from ._vc.split_law import SplitLaw, fit_split_law
 if _typing.TYPE_CHECKING:
     from . import plots as plots
     from . import symbolic as symbolic
+    from . import worlds as worlds
     from ._classifier import RejectClassifier, cost_scorer
     from ._saved import ScaledModel, load, save
+    from ._simulation.audit import audit
+    from ._simulation.cells import Audit, AuditCell
 
 # These load scikit-learn, matplotlib or sympy, so they wait until they are used.
 _LAZY = {
@@ -29,9 +32,15 @@ _LAZY = {
     "save": "._saved",
     "RejectClassifier": "._classifier",
     "cost_scorer": "._classifier",
+    "audit": "._simulation.audit",
+    "Audit": "._simulation.cells",
+    "AuditCell": "._simulation.cells",
 }
+_LAZY_MODULES = ("plots", "symbolic", "worlds")
 
 __all__ = [
+    "Audit",
+    "AuditCell",
     "Certificate",
     "DecisionTable",
     "ErrorRejectCurve",
@@ -47,6 +56,7 @@ __all__ = [
     "Split",
     "SplitLaw",
     "VapnikBound",
+    "audit",
     "certify",
     "chow_reject_cost",
     "chow_threshold",
@@ -74,7 +84,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> _typing.Any:
-    if name in ("plots", "symbolic"):
+    if name in _LAZY_MODULES:
         return _importlib.import_module(f".{name}", __name__)
     if name in _LAZY:
         return getattr(_importlib.import_module(_LAZY[name], __name__), name)
@@ -82,4 +92,4 @@ def __getattr__(name: str) -> _typing.Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "plots", "symbolic"]
+    return [*__all__, *_LAZY_MODULES]

@@ -18,7 +18,7 @@ from ._checks import fraction, open_fraction
 from ._labels import Label, as_labels
 from ._risk import decisions, risks
 from ._rows import Floats, Ints, Mask
-from ._strengths import final_step, model_output
+from ._strengths import final_step, for_all_classes, model_output
 
 DEFAULT_MAX_ERROR = 0.05
 
@@ -150,12 +150,12 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         """The model's probabilities; 0 for a class that no training row had."""
         check_is_fitted(self)
         probabilities = self.estimator_.predict_proba(X)
-        return _for_all_classes(probabilities, self.estimator_.classes_, self.classes_, 0.0)
+        return for_all_classes(probabilities, self.estimator_.classes_, self.classes_, 0.0)
 
     def _output(self, model: Any, classes: NDArray[Any], X: Any) -> tuple[Floats, NDArray[Any]]:
         scores, y_pred = model_output(model, X, self.family, self.response_method)
         lowest = scores.min(axis=1, keepdims=True)
-        return _for_all_classes(scores, model.classes_, classes, lowest), y_pred
+        return for_all_classes(scores, model.classes_, classes, lowest), y_pred
 
     @property
     def n_features_in_(self) -> int:
@@ -189,16 +189,6 @@ def _split(labels: NDArray[Any], kappa: float, random: np.random.RandomState) ->
     if n_train == len(labels):
         raise ValueError(f"y has too few rows to train on two classes and certify, got {n_train}")
     return np.sort(order[:n_train]), np.sort(order[n_train:])
-
-
-def _for_all_classes(
-    scores: Floats, trained: NDArray[Any], classes: NDArray[Any], filler: ArrayLike
-) -> Floats:
-    if len(trained) == len(classes):
-        return scores
-    widened = np.zeros((len(scores), len(classes))) + np.asarray(filler)
-    widened[:, np.searchsorted(classes, trained)] = scores
-    return widened
 
 
 def cost_scorer(reject_cost: float) -> Callable[[Any, Any, ArrayLike], float]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ._checks import one_of
 from ._families import FAMILIES
@@ -36,6 +36,17 @@ def model_output(
     if scores.ndim == 1:
         scores = np.column_stack([-scores, scores])
     return scores, final.predict(inputs)
+
+
+def for_all_classes(
+    scores: Floats, trained: NDArray[Any], classes: NDArray[Any], filler: ArrayLike
+) -> Floats:
+    """The scores of the ``trained`` classes, with ``filler`` for those that no training row had."""
+    if len(trained) == len(classes):
+        return scores
+    widened = np.zeros((len(scores), len(classes))) + np.asarray(filler)
+    widened[:, np.searchsorted(classes, trained)] = scores
+    return widened
 
 
 def final_step(estimator: Any, X: Any) -> tuple[Any, Any]:

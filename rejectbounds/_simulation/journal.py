@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,9 +26,9 @@ def journal(path: StrPath | None, settings: dict[str, Any], replay: Record) -> I
     if path is None:
         yield lambda job, trial, result: None
         return
-    name, plain = os.fspath(path), _plain(settings | {"rejectbounds": version("rejectbounds")})
+    name, plain = os.fspath(path), _plain(settings)
     if not os.path.isfile(path) or not os.path.getsize(path):
-        header = {"format": FORMAT, "version": VERSION, "settings": plain}
+        header = {"format": FORMAT, "version": VERSION, "writer": _writer(), "settings": plain}
         with atomic_write(path) as draft:
             draft.write_text(json.dumps(header) + "\n", encoding="ascii")
     with _refusing(name), open(path, "r+b") as file:
@@ -50,7 +51,7 @@ def _refusing(name: str) -> Iterator[None]:
 
 
 def _plain(settings: dict[str, Any]) -> dict[str, Any]:
-    """The settings as JSON, with a digest in the place of each world and estimator."""
+    """The settings as JSON, with a digest in the place of an estimator."""
     try:
         return json.loads(json.dumps(settings, default=joblib.hash))
     except pickle.PicklingError as error:
@@ -78,6 +79,15 @@ def _check_header(name: str, line: bytes, settings: dict[str, Any]) -> None:
             f"{name!r} holds trials of other settings: {key} was {theirs.get(key)!r} and is now "
             f"{settings.get(key)!r}. Restore the settings or choose another name"
         )
+    if header.get("writer") != _writer():
+        warnings.warn(
+            f"{name!r} was begun by {header.get('writer')}, so its trials test that version",
+            stacklevel=1,
+        )
+
+
+def _writer() -> str:
+    return f"rejectbounds {version('rejectbounds')}"
 
 
 def _replay(name: str, file: BinaryIO, replay: Record) -> int:

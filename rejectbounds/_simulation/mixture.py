@@ -1,5 +1,7 @@
 """Gaussian mixtures, whose posteriors and least risks are known."""
 
+import hashlib
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
@@ -113,6 +115,11 @@ class GaussianMixture(World):
     def _reference(self, rng: np.random.Generator) -> Sample:
         block = self._grouped(BLOCK_ROWS, rng)
         return Sample(block.X, block.y, posterior=self._posterior(block.X))
+
+    def _digest(self) -> str:
+        parts = self._means, self.classes[self._codes], self._weights, self._roots
+        text = repr([part.tolist() for part in parts] + [self._noise])
+        return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def _shares(weights: ArrayLike, k: int) -> Floats:

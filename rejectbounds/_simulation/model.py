@@ -19,7 +19,7 @@ from .._checks import count
 from .._families import FAMILIES
 from .._rejector import Rejector
 from .._rows import Floats, Mask, Rows, scored_rows
-from .._strengths import model_output
+from .._strengths import for_all_classes, model_output
 from .._vc.dimension import classifier_vc_dimension
 from .world import Population, Sample, World
 
@@ -54,9 +54,15 @@ class Scored:
             return (predicted != self.sample.y).astype(float)
         return 1 - posterior[np.arange(len(predicted)), predicted]
 
-    def accepted(self, rejector: Rejector) -> Mask:
-        family = rejector.family
-        return FAMILIES[family].accepts(np.array(rejector.thresholds), self.rows(family))
+    def accepted(self, rejector: Rejector, scored_for: str | None = None) -> Mask:
+        """``scored_for`` is the family that was asked for, if ``"auto"`` chose the rejector's."""
+        rows = self.rows(scored_for or rejector.family)
+        return FAMILIES[rejector.family].accepts(np.array(rejector.thresholds), rows)
+
+    def reject_loss(
+        self, rejector: Rejector, gamma: float, scored_for: str | None = None
+    ) -> Floats:
+        return np.where(self.accepted(rejector, scored_for), 0.0, gamma - self.error)  # (10)
 
     def arguments(self, family: str = "threshold") -> dict[str, Any]:
         """The data's keywords for `certify` and `fit_rejector`."""
@@ -94,9 +100,8 @@ class Model:
     def rows(self, X: Any, family: str) -> Rows:
         classes = self.world.classes
         scores, y_pred = model_output(self.estimator, X, family)
-        if len(self.estimator.classes_) < len(classes):  # unseen classes get the least strength
-            seen, scores = scores, np.repeat(scores.min(axis=1, keepdims=True), len(classes), 1)
-            scores[:, np.searchsorted(classes, self.estimator.classes_)] = seen
+        lowest = scores.min(axis=1, keepdims=True)
+        scores = for_all_classes(scores, self.estimator.classes_, classes, lowest)
         return scored_rows(scores, np.searchsorted(classes, y_pred), tuple(range(len(classes))))
 
 
@@ -134,3 +139,7 @@ def vc_dimension(estimator: Any, world: World, d_p: int | None) -> int | None:
     if type(estimator) is GMLVQ:
         return classifier_vc_dimension(*shape, estimator.prototypes_per_class)
     return classifier_vc_dimension(*shape) if type(estimator) in LINEAR else None
+
+
+def estimator_name(estimator: Any) -> str:
+    return " ".join(repr(estimator).split())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from sklearn import datasets
@@ -38,9 +39,9 @@ def two_gaussians(
     used = slice(4 if wide else 2)
     return GaussianMixture(
         means[used],
-        [0, 1, 0, 1][used],
+        np.array([0, 1, 0, 1])[used],
         weights=np.outer([1 - wide, wide], priors).ravel()[used],
-        covariances=[1, 1, OUTLIER_VARIANCE, OUTLIER_VARIANCE][used],
+        covariances=np.repeat([1, OUTLIER_VARIANCE], 2)[used],
         label_noise=label_noise,
         name=name,
     )
@@ -92,6 +93,17 @@ def named(name: str) -> World:
     <Population 'wine': 13 features, 3 classes>
     """
     return _NAMED[one_of("name", name, NAMES)](name=name)
+
+
+def checked_world(world: Any) -> World:
+    if isinstance(world, str):
+        return named(one_of("world", world, NAMES))
+    if not isinstance(world, World):
+        raise ValueError(
+            "world must be a name in worlds.NAMES or a World, such as worlds.two_gaussians() or "
+            f"worlds.Population(X, y), got {type(world).__name__}"
+        )
+    return world
 
 
 def _checked_separation(separation: float) -> float:

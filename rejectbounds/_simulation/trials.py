@@ -1,5 +1,6 @@
 """Runs trials in parallel, each from a seed of its own, and hands on their results."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -21,11 +22,11 @@ MAX_TRIALS = 10**6
 
 @dataclass(frozen=True)
 class Job:
-    """``collect`` gets each result of ``run``, in any order; it is called in this process."""
+    """``collect`` gets each trial's number and result, in any order and in this process."""
 
     run: Callable[[np.random.Generator], Any]
     trials: int
-    collect: Callable[[Any], None]
+    collect: Callable[[int, Any], None]
 
 
 @dataclass(frozen=True)
@@ -36,17 +37,20 @@ class Runner:
     progress: bool
 
     @classmethod
-    def of(cls, rng: Seed, n_jobs: int | None, path: StrPath | None, progress: bool) -> "Runner":
+    def of(
+        cls, rng: Seed, n_jobs: int | None, path: StrPath | None, progress: bool | None
+    ) -> "Runner":
         if n_jobs is not None and not (isinstance(n_jobs, Integral) and 0 < abs(n_jobs) <= 1024):
             raise ValueError(
                 f"n_jobs must be from 1 to 1,024 workers, or -1 for every core, got {n_jobs!r}"
             )
         try:
-            return cls(int(np.random.default_rng(rng).integers(2**53)), n_jobs, path, progress)
+            seed = int(np.random.default_rng(rng).integers(2**53))
         except (TypeError, ValueError):
             raise ValueError(
                 f"rng must be a whole number from 0, a numpy Generator or None, got {rng!r}"
             ) from None
+        return cls(seed, n_jobs, path, sys.stderr.isatty() if progress is None else progress)
 
     def run(self, jobs: Sequence[Job], settings: dict[str, Any]) -> None:
         """``settings`` must hold all that a trial's result depends on, but for the seed."""
@@ -57,7 +61,7 @@ class Runner:
             def collect(position: int, trial: int, result: Any) -> None:
                 if trial < jobs[position].trials and not done[position][trial]:
                     done[position][trial] = True
-                    jobs[position].collect(result)
+                    jobs[position].collect(trial, result)
                     bar.advance(task)
 
             calls = (
@@ -93,6 +97,7 @@ def _bar(shown: bool) -> bars.Progress:
         bars.MofNCompleteColumn(),
         console=Console(stderr=True, quiet=not shown),
         disable=not shown,
+        transient=True,
         redirect_stdout=False,
         refresh_per_second=2,
     )

@@ -17,7 +17,9 @@ MISJUDGED = 1e-3  # the most often that Monte-Carlo error may put a trial on the
 ROUNDING = 1e-12
 HELD, TOO_CLOSE, VIOLATED = range(3)
 
-Quantity = Literal["classifier_risk", "reject_risk", "risk", "accepted_error", "reject_rate"]
+Quantity = Literal[
+    "classifier_risk", "reject_risk", "risk", "accepted_error", "accepted_hits", "reject_rate"
+]
 
 
 @dataclass(frozen=True)
@@ -29,32 +31,42 @@ class Claim:
     rejector: Rejector | None = None
     reject_cost: float = 0.0
     predicted: int | None = None  # only the rows with this prediction count
+    scored_for: str | None = None  # as in `Scored.accepted`
 
     def values(self, scored: Scored) -> Floats:
         if self.rejector is None:
             return scored.error
-        accepted = scored.accepted(self.rejector)
+        if self.quantity in ("reject_risk", "risk"):
+            loss = scored.reject_loss(self.rejector, self.reject_cost, self.scored_for)
+            return loss if self.quantity == "reject_risk" else scored.error + loss
+        accepted = scored.accepted(self.rejector, self.scored_for)
+        if self.quantity == "reject_rate":
+            return (~accepted).astype(float)
         if self.predicted is not None:
             accepted = accepted & (scored.rows().predicted == self.predicted)
-        if self.quantity == "accepted_error":
-            return scored.error.compress(accepted)
-        if self.quantity == "reject_rate":
-            return 1.0 - accepted
-        reject_loss = ~accepted * (self.reject_cost - scored.error)  # (10)
-        return reject_loss if self.quantity == "reject_risk" else scored.error + reject_loss
+        errors = scored.error.compress(accepted)
+        return errors if self.quantity == "accepted_error" else 1 - errors
 
 
 @dataclass(frozen=True)
 class Promise:
     """Claims that are to hold together. Results show the tightest one of the first's kind."""
 
+    method: str
+    family: str | None
+    allowed: float  # how often it may be broken
     claims: Sequence[Claim]
-    vacuous: bool
+    vacuous: bool = False
 
 
 class Outcome(NamedTuple):
+    """What became of one promise in one trial. The file of trials holds these fields, in order."""
+
+    method: str
+    family: str | None
+    allowed: float
     status: int
-    vacuous: bool
+    vacuous: bool = False
     bound: float | None = None
     truth: float | None = None
     truth_error: float | None = None
@@ -71,7 +83,7 @@ class _Estimate:
         values = self.claim.values(scored)
         self.rows += len(values)
         self.total += float(values.sum())
-        self.squares += float(values @ values)
+        self.squares += float(np.square(values).sum())
 
     @property
     def mean(self) -> float:
@@ -80,7 +92,7 @@ class _Estimate:
     def look(self, exact: bool) -> None:
         rejector = self.claim.rejector
         rejects_all = rejector is not None and min(rejector.thresholds) == math.inf
-        if exact or (rejects_all and self.claim.quantity != "reject_risk"):
+        if exact or (rejects_all and self.claim.quantity != "reject_risk"):  # nothing is random
             self.error = 0.0
         elif self.rows < 2:
             self.error = 1.0
@@ -130,7 +142,10 @@ def _blocks_at_each_look(max_rows: int) -> list[int]:
 def _outcome(promise: Promise, estimates: list[_Estimate]) -> Outcome:
     status = max((estimate.status for estimate in estimates), default=HELD)
     measured = [e for e in estimates if e.rows and e.claim.quantity == promise.claims[0].quantity]
+    outcome = Outcome(promise.method, promise.family, promise.allowed, status, promise.vacuous)
     if not measured:
-        return Outcome(status, promise.vacuous)
+        return outcome
     tightest = min(measured, key=lambda e: e.claim.bound - e.mean)
-    return Outcome(status, promise.vacuous, tightest.claim.bound, tightest.mean, tightest.error)
+    return outcome._replace(
+        bound=tightest.claim.bound, truth=tightest.mean, truth_error=tightest.error
+    )

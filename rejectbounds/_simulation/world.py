@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
+import joblib
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import _safe_indexing, indexable
@@ -12,7 +13,7 @@ from .._checks import count
 from .._labels import as_labels, class_positions, classes_in
 from .._rows import Floats, Ints
 
-MAX_ROWS = 10**7
+MIN_ROWS, MAX_ROWS = 10, 10**7  # of a trial
 Seed = int | np.random.Generator | None
 
 
@@ -53,6 +54,10 @@ class World(ABC):
     def _reference(self, rng: np.random.Generator) -> Sample:
         """Equally likely rows to measure true risks on: all there are, or a fresh block."""
 
+    @abstractmethod
+    def _digest(self) -> str:
+        """What tells this world from others, in a file of trials."""
+
     def __repr__(self) -> str:
         shape = f"{self.n_features} features, {len(self.classes)} classes"
         return f"<{type(self).__name__} {self.name!r}: {shape}>"
@@ -86,6 +91,9 @@ class Population(World):
     def _reference(self, rng: np.random.Generator) -> Sample:
         return self._all
 
+    def _digest(self) -> str:
+        return joblib.hash((self._all.X, self._all.y, self.classes))
+
 
 def encoded(name: str, labels: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     """The sorted classes, and each label's position among them."""
@@ -93,12 +101,3 @@ def encoded(name: str, labels: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     if len(classes) < 2:
         raise ValueError(f"{name} must hold at least two classes, got {list(classes)}")
     return np.array(classes), class_positions(name, labels, classes)
-
-
-def checked_world(world: Any) -> World:
-    if not isinstance(world, World):
-        raise ValueError(
-            "world must come from rejectbounds.worlds, such as worlds.two_gaussians() or "
-            f"worlds.Population(X, y), got {type(world).__name__}"
-        )
-    return world

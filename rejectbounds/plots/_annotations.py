@@ -24,7 +24,7 @@ def feature_labels(names: Sequence[object] | None, n_features: int) -> list[str]
     return [short_label(name) for name in (range(n_features) if names is None else names)]
 
 
-def as_percent(share: float, _position: int | None = None) -> str:
+def as_percent(share: float, _position: float | None = None) -> str:
     """A tick's label with no trailing zeros, which matplotlib's own formatter keeps."""
     return f"{round(100 * share, 10) + 0:g}%"
 

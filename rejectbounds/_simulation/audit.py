@@ -1,0 +1,163 @@
+"""`audit`: check the request, list the experiments, run them and tally the outcomes."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+from .._atomic import StrPath
+from .._certify.certify import checked_cap
+from .._checks import count, fraction, one_of, open_fraction
+from .._families import FAMILIES
+from .cells import Audit, Tally
+from .certificates import certificates_trial
+from .controls import control_experiments
+from .design import TRUTH_ROWS, Design, Experiment
+from .model import checked_estimator, estimator_name, vc_dimension
+from .planned import planner_experiments
+from .presets import checked_world
+from .published import bounds_trial
+from .trials import MAX_TRIALS, Job, Runner
+from .truth import Outcome
+from .world import MAX_ROWS, MIN_ROWS, Seed, World
+
+CHECKS = ("bounds", "certificates", "planner", "controls")
+ALL_FAMILIES = (*FAMILIES, "auto")
+SIZES, TRIALS = (500, 4000), 50
+MAX_LISTED = 30
+
+T = TypeVar("T")
+
+
+def audit(
+    worlds: World | str | Sequence[World | str] = "two_gaussians",
+    *,
+    sizes: int | Sequence[int] = SIZES,
+    trials: int = TRIALS,
+    estimator: Any = None,
+    d_p: int | None = None,
+    checks: str | Sequence[str] = CHECKS,
+    families: str | Sequence[str] = ALL_FAMILIES,
+    reject_cost: float = 0.2,
+    max_error: float = 0.05,
+    max_reject: float = 0.2,
+    confidence: float = 0.95,
+    kappa: float = 0.5,
+    truth_rows: int = TRUTH_ROWS,
+    rng: Seed = 0,
+    n_jobs: int | None = None,
+    path: StrPath | None = None,
+    progress: bool | None = None,
+) -> Audit:
+    """Count how often each bound and certificate is false, in worlds whose true risks are known.
+
+    Each trial draws a fresh sample, trains the classifier, fits or certifies rejectors, and
+    compares what is promised with the truth. The planner and the controls have their own worlds.
+
+    Args:
+        worlds: from `rejectbounds.worlds`, or their names.
+        sizes: the rows of a trial, of which the share ``kappa`` train; for one sample, all do.
+        trials: for each cell, except the controls'.
+        estimator: any scikit-learn classifier; by default a GMLVQ.
+        d_p: its VC dimension, which is known for a GMLVQ and for linear models. Without one,
+            C_p and (18) are left out.
+        checks: any of ``"bounds"`` (C_p, C_r and (18)), ``"certificates"``, ``"planner"`` and
+            ``"controls"`` (two false claims that must be caught).
+        families, reject_cost, max_error, max_reject, confidence: as in `certify`.
+        truth_rows: the most fresh rows on which a mixture's true risk is measured in a trial.
+        n_jobs: joblib's workers. The result does not depend on them.
+        path: a file that keeps each finished trial. The same call resumes from it, and may ask
+            for more trials.
+        progress: whether to show a bar; by default, if standard error is a terminal.
+
+    >>> result = audit(sizes=400, trials=20, checks="certificates", families="threshold")
+    >>> result.passed, [cell.method for cell in result.cells[:3]]
+    (True, ['reject_cost', 'max_reject', 'max_error'])
+    """
+    design = Design(
+        checked_estimator(estimator),
+        _each("families", families, partial(one_of, "families", choices=ALL_FAMILIES)),
+        fraction("reject_cost", reject_cost),
+        checked_cap("max_error", max_error),
+        checked_cap("max_reject", max_reject),
+        open_fraction("confidence", confidence),
+        open_fraction("kappa", kappa),
+        count("truth_rows", truth_rows, high=10**9),
+    )
+    places = _with_distinct_names(_each("worlds", worlds, checked_world))
+    dimensions = {world.name: vc_dimension(design.estimator, world, d_p) for world in places}
+    sizes = _each("sizes", sizes, partial(count, "sizes", low=MIN_ROWS, high=MAX_ROWS))
+    checks = _each("checks", checks, partial(one_of, "checks", choices=CHECKS))
+    if "bounds" in checks and design.families == ("auto",):
+        raise ValueError("the published bounds need families other than 'auto', got only that")
+    trials = count("trials", trials, high=MAX_TRIALS)
+    experiments = list(_experiments(design, checks, places, dimensions, sizes, trials))
+    settings = vars(design) | {
+        "estimator": None if estimator is None else design.estimator,
+        "worlds": {world.name: world._digest() for world in places},
+        "d_p": dimensions,
+        "sizes": sizes,
+        "checks": checks,
+        "jobs": [(e.check, e.world, e.n) for e in experiments],
+    }
+    tallies = _tallies(experiments, Runner.of(rng, n_jobs, path, progress), settings)
+    return Audit(
+        tuple(tally.cell(len(tallies)) for tally in tallies),
+        estimator_name(design.estimator),
+        dimensions,
+        design.reject_cost,
+        design.max_error,
+        design.max_reject,
+        design.confidence,
+        design.kappa,
+    )
+
+
+def _each(name: str, given: Any, checked: Callable[[Any], T]) -> tuple[T, ...]:
+    """One value or several, each checked, without repeats."""
+    values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not 1 <= len(values) <= MAX_LISTED:
+        raise ValueError(f"{name} must hold from 1 to {MAX_LISTED} values, got {len(values)}")
+    return tuple(dict.fromkeys(map(checked, values)))
+
+
+def _with_distinct_names(worlds: Sequence[World]) -> Sequence[World]:
+    names = [world.name for world in worlds]
+    if len(set(names)) < len(names):
+        raise ValueError(f"worlds must have different names, got {names}")
+    return worlds
+
+
+def _experiments(
+    design: Design,
+    checks: Sequence[str],
+    worlds: Sequence[World],
+    d_p: dict[str, int | None],
+    sizes: Sequence[int],
+    trials: int,
+) -> Iterator[Experiment]:
+    settings = [(world, n) for world in worlds for n in sizes]
+    for world, n in settings if "bounds" in checks else ():
+        run = partial(bounds_trial, design, world, n, d_p[world.name])
+        yield Experiment("bounds", world.name, n, trials, run)
+    for world, n in settings if "certificates" in checks else ():
+        run = partial(certificates_trial, design, world, n)
+        yield Experiment("certificates", world.name, n, trials, run)
+    if "planner" in checks:
+        yield from planner_experiments(design.confidence, trials)
+    if "controls" in checks:
+        yield from control_experiments()
+
+
+def _tallies(
+    experiments: list[Experiment], runner: Runner, settings: dict[str, Any]
+) -> list[Tally]:
+    found: list[dict[tuple[str, str | None], Tally]] = [{} for _ in experiments]
+
+    def collect(position: int, trial: int, outcomes: list[Sequence[Any]]) -> None:
+        for outcome in map(Outcome._make, outcomes):
+            key = outcome.method, outcome.family
+            found[position].setdefault(key, Tally(experiments[position], outcome)).add(outcome)
+
+    jobs = [Job(e.run, e.trials, partial(collect, i)) for i, e in enumerate(experiments)]
+    runner.run(jobs, {"study": "audit"} | settings)
+    return [tally for cells in found for tally in cells.values()]

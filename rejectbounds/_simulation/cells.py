@@ -1,0 +1,172 @@
+"""An audit's result: a cell for each world, method, family and size."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from fractions import Fraction
+
+from .. import _binomial as binomial
+from .design import Experiment
+from .truth import MISJUDGED, TOO_CLOSE, VIOLATED, Outcome
+
+FALSE_ALARM = 0.01  # the most often that a whole audit of true promises may fail
+INTERVAL_TAIL = 0.025
+HEADER = (
+    *("World", "Method", "Family", "Verdict", "n", "Trials", "Violated", "Undecided"),
+    *("Rate (95% interval)", "Allowed", "Slack", "Vacuous", "Truth ±"),
+)
+TEXT_COLUMNS = 4
+
+
+@dataclass(frozen=True)
+class AuditCell:
+    """How often one method broke its promise in one world, with ``n`` rows a trial.
+
+    Attributes:
+        check: ``"bounds"``, ``"certificates"``, ``"planner"`` or ``"controls"``.
+        violations: the trials whose truth was above the bound by more than its own error; for a
+            plan, the studies that did not succeed.
+        undecided: those whose truth was too close to the bound to call.
+        interval: the exact 95% interval of the rate. Its top counts the undecided as violations.
+        allowed_rate: the rate that the method promises not to exceed.
+        mean_bound, mean_truth, truth_error: means over the trials that stated a bound, or None.
+            ``truth_error`` is how far a trial's truth may be off; 0 where it is exact.
+        vacuous_share: of trials whose bound says nothing, or that certified nothing.
+        verdict: ``"held"``; ``"failed"``, for significantly too many violations; ``"unclear"``,
+            if the undecided would make it so; ``"vacuous"``, if no trial gave evidence. A control
+            is ``"caught"`` or ``"missed"``.
+    """
+
+    check: str
+    world: str
+    method: str
+    family: str | None
+    n: int
+    trials: int
+    violations: int
+    undecided: int
+    interval: tuple[float, float]
+    allowed_rate: float
+    mean_bound: float | None
+    mean_truth: float | None
+    truth_error: float | None
+    vacuous_share: float
+    verdict: str
+
+    @property
+    def violation_rate(self) -> float:
+        return self.violations / self.trials
+
+    @property
+    def mean_slack(self) -> float | None:
+        """How far the bound lay above the truth."""
+        if self.mean_bound is None or self.mean_truth is None:
+            return None
+        return self.mean_bound - self.mean_truth
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict not in ("failed", "missed")
+
+
+@dataclass(frozen=True)
+class Audit:
+    """What `audit` returns. Print it for a Markdown table of its ``cells``.
+
+    ``estimator`` is the classifier's name, ``d_p`` its VC dimension in each world (None if
+    unknown), and the other attributes are the arguments of `audit`.
+    """
+
+    cells: tuple[AuditCell, ...]
+    estimator: str
+    d_p: dict[str, int | None]
+    reject_cost: float
+    max_error: float
+    max_reject: float
+    confidence: float
+    kappa: float
+
+    @property
+    def passed(self) -> bool:
+        """No promise was broken significantly too often, and no control was missed."""
+        return all(cell.passed for cell in self.cells)
+
+    @property
+    def statement(self) -> str:
+        """The outcome as a plain sentence."""
+        verdicts = Counter(cell.verdict for cell in self.cells).most_common()
+        counts = ", ".join(f"{number:,} {verdict}" for verdict, number in verdicts)
+        return f"The audit {'passed' if self.passed else 'FAILED'}. Its cells: {counts}."
+
+    def __str__(self) -> str:
+        rule = ["---"] * TEXT_COLUMNS + ["--:"] * (len(HEADER) - TEXT_COLUMNS)
+        rows = [HEADER, rule, *map(table_row, self.cells)]
+        return "\n".join(f"| {' | '.join(c.replace('|', '&#124;') for c in row)} |" for row in rows)
+
+
+def table_row(cell: AuditCell) -> tuple[str, ...]:
+    low, high = math.floor(1000 * cell.interval[0]) / 10, math.ceil(1000 * cell.interval[1]) / 10
+    return (
+        *(cell.world, cell.method, cell.family or "", cell.verdict),
+        *(f"{k:,}" for k in (cell.n, cell.trials, cell.violations, cell.undecided)),
+        f"{cell.violation_rate:.1%} ({low:.1f}–{high:.1f})",
+        f"{cell.allowed_rate:.1%}",
+        "" if cell.mean_slack is None else f"{cell.mean_slack:.3f}",
+        f"{cell.vacuous_share:.0%}",
+        "" if cell.truth_error is None else f"{cell.truth_error:.4f}",
+    )
+
+
+class Tally:
+    """One cell's running sums. They are exact, so the order of the trials cannot matter."""
+
+    def __init__(self, experiment: Experiment, first: Outcome) -> None:
+        self.experiment, self.first = experiment, first
+        self.statuses: Counter[int] = Counter()
+        self.vacuous, self.measured, self.sums = 0, 0, [Fraction(0)] * 3
+
+    def add(self, outcome: Outcome) -> None:
+        self.statuses[outcome.status] += 1
+        self.vacuous += outcome.vacuous
+        if outcome.bound is not None:
+            self.measured += 1
+            values = outcome.bound, outcome.truth, outcome.truth_error
+            self.sums = [s + Fraction(v or 0) for s, v in zip(self.sums, values, strict=True)]
+
+    def cell(self, n_cells: int) -> AuditCell:
+        trials, violations = self.statuses.total(), self.statuses[VIOLATED]
+        at_most = violations + self.statuses[TOO_CLOSE]
+        bound, truth, error = (
+            float(s / self.measured) if self.measured else None for s in self.sums
+        )
+        return AuditCell(
+            check=self.experiment.check,
+            world=self.experiment.world,
+            method=self.first.method,
+            family=self.first.family,
+            n=self.experiment.n,
+            trials=trials,
+            violations=violations,
+            undecided=self.statuses[TOO_CLOSE],
+            interval=(
+                float(binomial.lower_limit(violations, trials, INTERVAL_TAIL)),
+                float(binomial.upper_limit(at_most, trials, INTERVAL_TAIL)),
+            ),
+            allowed_rate=self.first.allowed,
+            mean_bound=bound,
+            mean_truth=truth,
+            truth_error=error,
+            vacuous_share=self.vacuous / trials,
+            verdict=self._verdict(FALSE_ALARM / n_cells),
+        )
+
+    def _verdict(self, level: float) -> str:
+        trials, violations = self.statuses.total(), self.statuses[VIOLATED]
+        allowed = self.first.allowed + (MISJUDGED if self.sums[2] else 0)
+        counts = [violations, violations + self.statuses[TOO_CLOSE]]
+        surely_too_many, perhaps_too_many = binomial.lower_limit(counts, trials, level) > allowed
+        if self.experiment.check == "controls":
+            return "caught" if surely_too_many else "missed"
+        if perhaps_too_many:
+            return "failed" if surely_too_many else "unclear"
+        return "vacuous" if self.vacuous == trials else "held"

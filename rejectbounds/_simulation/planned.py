@@ -1,0 +1,50 @@
+"""Trials of the planner's power, in the least favourable world that its assumption allows.
+
+The assumed threshold exists exactly, and every row below it is wrong. No other threshold can help
+much, as it would for a trained model and so hide a power that was overstated.
+"""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .._certify.certify import certify
+from .._planning.plan import Plan
+from .._planning.planner import plan_validation
+from .design import Experiment
+from .truth import HELD, VIOLATED, Outcome
+
+COVERAGE, ERROR, PREVALENCE = 0.8, 0.02, {0: 0.7, 1: 0.3}
+AIMS: dict[str, dict[str, Any]] = {
+    "reject_cost": {"reject_cost": 0.2, "max_risk": 0.08},
+    "max_reject": {"max_reject": 0.25, "max_error": 0.05},
+    "max_error": {"max_error": 0.05},
+    "max_error by class": {"max_error": {0: 0.05, 1: 0.08}, "prevalence": PREVALENCE},
+    "max_error, planned coverage": {"max_error": 0.05, "focused": True},
+}
+
+
+def planner_experiments(confidence: float, trials: int) -> list[Experiment]:
+    experiments = []
+    for name, aim in AIMS.items():
+        plan = plan_validation(
+            **aim, coverage=COVERAGE, expected_error=ERROR, confidence=confidence
+        )
+        run = partial(_trial, f"plan for {name}", plan)
+        experiments.append(Experiment("planner", "least_favourable", plan.n, trials, run))
+    return experiments
+
+
+def _trial(method: str, plan: Plan, rng: np.random.Generator) -> list[Outcome]:
+    score = rng.random(plan.n)
+    above = score >= 1 - COVERAGE
+    wrong = ~above | (rng.random(plan.n) < ERROR)
+    y_pred = (rng.random(plan.n) < PREVALENCE[1]).astype(int)
+    certificate = certify(y_pred ^ wrong, score, y_pred=y_pred, **plan.certify_arguments)
+    if certificate.problem == "max_error":
+        success = certificate.accepts(score, y_pred)[above].all()
+    else:
+        wanted: Any = plan.max_risk or plan.max_error
+        success = certificate.bound <= wanted
+    return [Outcome(method, certificate.family, 1 - plan.power, HELD if success else VIOLATED)]

@@ -1,0 +1,92 @@
+"""A trial of the published bounds: C_p, C_r and (18), with one sample and with two."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._checks import MAX_COUNT
+from .._rejector import Rejector, fit_rejector
+from .._vc.bound import VapnikBound, vapnik_bound
+from .design import Design, split
+from .model import Model, Scored
+from .truth import Claim, Outcome, Promise, judge
+from .world import World
+
+SCHEMES = {"one_sample": "one sample", "two_sample": "two samples"}
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The paper's procedure after training: the rejector of least empirical risk, and its bound."""
+
+    rejector: Rejector
+    reject_cost: float
+    train_error: float
+    reject_risk: float
+    n_train: int
+    n_validation: int | None
+
+    @classmethod
+    def of(cls, training: Scored, validation: Scored | None, family: str, gamma: float) -> "Fit":
+        rows = validation or training
+        rejector = fit_rejector(**rows.arguments(family), reject_cost=gamma, family=family)
+        risks = float(training.error.mean()), float(rows.reject_loss(rejector, gamma).mean())
+        n_validation = None if validation is None else len(validation.error)
+        return cls(rejector, gamma, *risks, len(training.error), n_validation)
+
+    def bound(self, d_p: int | None, confidence: float, method: str = "vapnik") -> VapnikBound:
+        """Without ``d_p``, only its C_r says anything."""
+        return vapnik_bound(
+            self.n_train,
+            d_p or MAX_COUNT,
+            self.rejector.vc_dimension,
+            train_error=self.train_error,
+            reject_risk=self.reject_risk,
+            reject_cost=self.reject_cost,
+            n_validation=self.n_validation,
+            confidence=confidence,
+            method=method,
+        )
+
+
+def bounds_trial(
+    design: Design, world: World, n: int, d_p: int | None, rng: np.random.Generator
+) -> list[Outcome]:
+    sample, outcomes = world._draw(n, rng), []
+    families = [family for family in design.families if family != "auto"]
+    for training, validation in ((sample, None), split(sample, design.kappa)):
+        model = Model(design.estimator, world, training, rng)
+        seen, unseen = model.scored(training), validation and model.scored(validation)
+        fits = [Fit.of(seen, unseen, family, design.reject_cost) for family in families]
+        outcomes += judge(list(_promises(fits, d_p, design)), model, design.truth_rows, rng)
+    return outcomes
+
+
+def _promises(fits: list[Fit], d_p: int | None, design: Design) -> Iterator[Promise]:
+    bounds, eta = [fit.bound(d_p, design.confidence) for fit in fits], design.delta / 2
+    if d_p is not None:
+        yield _of_classifier("C_p", bounds[0], eta)
+        tighter = fits[0].bound(d_p, design.confidence, "hypergeometric")
+        yield _of_classifier("hypergeometric C_p", tighter, eta)
+    for fit, bound in zip(fits, bounds, strict=True):
+        yield _of_rejector(fit.rejector, bound, eta)
+    if d_p is not None:
+        for fit, bound in zip(fits, bounds, strict=True):
+            yield promise_of_risk(fit.rejector, bound, design.delta)
+
+
+def _of_classifier(name: str, bound: VapnikBound, eta: float) -> Promise:
+    claim = Claim("classifier_risk", bound.train_error + bound.c_p)
+    return Promise(f"{name}, {SCHEMES[bound.scheme]}", None, eta, [claim], claim.bound >= 1)
+
+
+def _of_rejector(rejector: Rejector, bound: VapnikBound, eta: float) -> Promise:
+    claim = Claim("reject_risk", bound.reject_risk + bound.c_r, rejector, bound.reject_cost)
+    vacuous = claim.bound >= bound.reject_cost  # no rejector adds more than γ
+    return Promise(f"C_r, {SCHEMES[bound.scheme]}", rejector.family, eta, [claim], vacuous)
+
+
+def promise_of_risk(rejector: Rejector, bound: VapnikBound, delta: float) -> Promise:
+    claim = Claim("risk", bound.risk_bound, rejector, bound.reject_cost)
+    return Promise(f"(18), {SCHEMES[bound.scheme]}", rejector.family, delta, [claim], bound.vacuous)
