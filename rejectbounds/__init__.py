@@ -24,6 +24,10 @@ if _typing.TYPE_CHECKING:
     from ._saved import ScaledModel, load, save
     from ._simulation.audit import audit
     from ._simulation.cells import Audit, AuditCell
+    from ._simulation.repeated import RepeatedSplits, SplitFit, repeated_splits
+    from ._simulation.split import simulate_split
+    from ._simulation.split_result import SplitChoice, SplitSimulation
+    from ._study import FamilyResult, Study, study
 
 # These load scikit-learn, matplotlib or sympy, so they wait until they are used.
 _LAZY = {
@@ -35,6 +39,15 @@ _LAZY = {
     "audit": "._simulation.audit",
     "Audit": "._simulation.cells",
     "AuditCell": "._simulation.cells",
+    "repeated_splits": "._simulation.repeated",
+    "RepeatedSplits": "._simulation.repeated",
+    "SplitFit": "._simulation.repeated",
+    "simulate_split": "._simulation.split",
+    "SplitChoice": "._simulation.split_result",
+    "SplitSimulation": "._simulation.split_result",
+    "study": "._study",
+    "Study": "._study",
+    "FamilyResult": "._study",
 }
 _LAZY_MODULES = ("plots", "symbolic", "worlds")
 
@@ -44,17 +57,23 @@ __all__ = [
     "Certificate",
     "DecisionTable",
     "ErrorRejectCurve",
+    "FamilyResult",
     "Losses",
     "PilotPlan",
     "Plan",
     "RejectClassifier",
     "Rejector",
+    "RepeatedSplits",
     "RiskCoverageCurve",
     "Risks",
     "SampleSize",
     "ScaledModel",
     "Split",
+    "SplitChoice",
+    "SplitFit",
     "SplitLaw",
+    "SplitSimulation",
+    "Study",
     "VapnikBound",
     "audit",
     "certify",
@@ -74,10 +93,13 @@ __all__ = [
     "plan_from_pilot",
     "plan_validation",
     "rejector_vc_dimension",
+    "repeated_splits",
     "required_samples",
     "risk_coverage_curve",
     "risks",
     "save",
+    "simulate_split",
+    "study",
     "tightest_split",
     "vapnik_bound",
 ]

@@ -1,11 +1,14 @@
 """Checks of single arguments. Each error names the argument, the rule and the value."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar
 
 MAX_COUNT = 10**15  # whole numbers are exact as floats up to here
+MAX_LISTED = 30
+
+T = TypeVar("T")
 
 
 def number_between(name: str, value: Any, low: float, high: float, *, ends: bool) -> float:
@@ -50,3 +53,11 @@ def exactly_one(**arguments: Any) -> str:
 
 def _shown(value: Any) -> str:
     return str(value) if isinstance(value, Real) else repr(value)
+
+
+def each(name: str, given: Any, checked: Callable[[Any], T]) -> tuple[T, ...]:
+    """One value or several, each checked, without repeats."""
+    values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not 1 <= len(values) <= MAX_LISTED:
+        raise ValueError(f"{name} must hold from 1 to {MAX_LISTED} values, got {len(values)}")
+    return tuple(dict.fromkeys(map(checked, values)))

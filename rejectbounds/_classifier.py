@@ -18,7 +18,7 @@ from ._checks import fraction, open_fraction
 from ._labels import Label, as_labels
 from ._risk import decisions, risks
 from ._rows import Floats, Ints, Mask
-from ._strengths import final_step, for_all_classes, model_output
+from ._strengths import final_step, for_all_classes, output_for_classes
 
 DEFAULT_MAX_ERROR = 0.05
 
@@ -95,11 +95,8 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         X, labels = indexable(np.asarray(X) if _is_bare_array_like(X) else X, labels)
         random = check_random_state(self.random_state)
         if isinstance(self.estimator, FrozenEstimator):
-            model, classes, held_out = (
-                self.estimator,
-                self.estimator.classes_,
-                np.arange(len(labels)),
-            )
+            model, held_out = self.estimator, np.arange(len(labels))
+            classes = model.classes_
         else:
             training, held_out = _split(labels, open_fraction("kappa", self.kappa), random)
             model = clone(self.estimator).fit(_safe_indexing(X, training), labels[training])
@@ -153,9 +150,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         return for_all_classes(probabilities, self.estimator_.classes_, self.classes_, 0.0)
 
     def _output(self, model: Any, classes: NDArray[Any], X: Any) -> tuple[Floats, NDArray[Any]]:
-        scores, y_pred = model_output(model, X, self.family, self.response_method)
-        lowest = scores.min(axis=1, keepdims=True)
-        return for_all_classes(scores, model.classes_, classes, lowest), y_pred
+        return output_for_classes(model, X, classes, self.family, self.response_method)
 
     @property
     def n_features_in_(self) -> int:

@@ -38,6 +38,15 @@ def model_output(
     return scores, final.predict(inputs)
 
 
+def output_for_classes(
+    estimator: Any, X: Any, classes: NDArray[Any], family: str, response_method: str = "auto"
+) -> tuple[Floats, NDArray[Any]]:
+    """`model_output`, in which a class that no training row had is as weak as the weakest."""
+    scores, y_pred = model_output(estimator, X, family, response_method)
+    lowest = scores.min(axis=1, keepdims=True)
+    return for_all_classes(scores, estimator.classes_, classes, lowest), y_pred
+
+
 def for_all_classes(
     scores: Floats, trained: NDArray[Any], classes: NDArray[Any], filler: ArrayLike
 ) -> Floats:

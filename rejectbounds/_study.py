@@ -13,14 +13,13 @@ from reject_geometry._checks import check_theta, finite_array
 from ._certify.certificate import Certificate
 from ._certify.certify import certify
 from ._checks import open_fraction
-from ._classifier import _for_all_classes as for_all_classes
 from ._families import FAMILIES
 from ._labels import as_labels, classes_in
 from ._rejector import Rejector, fit_rejector
 from ._risk import Risks, risks
 from ._rows import Floats, Ints
 from ._saved import ScaledModel
-from ._strengths import model_output
+from ._strengths import output_for_classes
 from ._vc.bound import VapnikBound, vapnik_bound
 from ._vc.dimension import classifier_vc_dimension
 from ._vc.split import SampleSize, optimal_split, required_samples
@@ -86,9 +85,7 @@ class _Part:
     classes: NDArray[Any]
 
     def arguments(self, family: str) -> dict[str, Any]:
-        scores, y_pred = model_output(self.classifier, self.X, family)
-        lowest = scores.min(axis=1, keepdims=True)
-        scores = for_all_classes(scores, self.classifier.classes_, self.classes, lowest)
+        scores, y_pred = output_for_classes(self.classifier, self.X, self.classes, family)
         return {"y_true": self.y, "scores": scores, "y_pred": y_pred, "classes": self.classes}
 
     def risks(self, rejector: Rejector, reject_cost: float) -> Risks:
@@ -148,8 +145,12 @@ def study(
     classifier.fit(standard[parts[0]], y[parts[0]])
     training, validation, test = (_Part(standard[i], y[i], classifier, classes) for i in parts)
 
-    settings = {"reject_cost": reject_cost, "confidence": confidence, "method": method}
-    settings["train_error"] = float(np.mean(classifier.predict(training.X) != training.y))
+    settings: dict[str, Any] = {
+        "train_error": float(np.mean(classifier.predict(training.X) != training.y)),
+        "reject_cost": reject_cost,
+        "confidence": confidence,
+        "method": method,
+    }
     families = {f: _family_result(f, n_train, d_p, validation, test, settings) for f in FAMILIES}
     single = families["threshold"]
     goal: dict[str, Any] = {"reject_cost": reject_cost}

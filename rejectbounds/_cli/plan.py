@@ -64,8 +64,9 @@ def command(
     d_p, _ = options.take_dimensions(flags, default_d_p=1)
     common = {name: flags[name] for name in _ANY_PLAN} | {"d_p": d_p}
     result: Plan | PilotPlan
+    notes: list[str] = []
     if pilot is None:
-        result, notes = _from_assumptions(n, flags, common), []
+        result = _from_assumptions(n, flags, common)
     else:
         result, notes = _from_pilot(pilot, flags, common)
     if as_json:
@@ -109,7 +110,7 @@ def _from_assumptions(n: int | None, flags: dict[str, Any], common: dict[str, An
         return plan_for_size(n, **assumed, **common)
     if classes and isinstance(max_error, float):
         max_error = dict.fromkeys(classes, max_error)
-    aim = {name: flags[name] for name in _AIM} | {"max_error": max_error}
+    aim: dict[str, Any] = {name: flags[name] for name in _AIM} | {"max_error": max_error}
     return plan_validation(**aim, **assumed, **common)
 
 

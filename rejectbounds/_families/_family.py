@@ -29,7 +29,7 @@ class Family:
 
     def least_risk(self, rows: Rows, wrong: Mask, reject_cost: float) -> Floats:
         # Accepting a row saves its L_r of equation 10.
-        return self.maximize(rows, reject_cost - wrong)
+        return self.maximize(rows, reject_cost - wrong.astype(float))
 
 
 def best_threshold(values: Floats, gains: Floats) -> float:

@@ -26,7 +26,7 @@ def page(result: Plan | PilotPlan) -> Page:
     pilot = [] if isinstance(result, Plan) else [result.warning]
     if plan is None:
         return Page("No plan", result.statement, [*ASSUMPTIONS, *pilot], {}, [], failed=True)
-    sections = {
+    sections: dict[str, list[Block]] = {
         "For the protocol": [plan.protocol],
         "Rows": [*([result.statement] if pilot else []), *_sizes(plan)],
         "The analysis": [_command(plan)],

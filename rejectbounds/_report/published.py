@@ -42,7 +42,7 @@ def split_summary(split: Split, tightest: Split | None) -> list[Block]:
 
 def rows_needed(size: SampleSize) -> str:
     return (
-        f"To come within {size.slack:g} of the empirical risk, the published bound needs "
+        f"To come within {size.slack:.3g} of the empirical risk, the published bound needs "
         f"{size.n:,} rows: {size.n_train:,} to train on and {size.n_validation:,} for the rejector "
         f"(d_p = {size.d_p:,}, d_r = {size.d_r:,}, {percent(size.confidence)} confidence)."
     )

@@ -1,12 +1,12 @@
 """`audit`: check the request, list the experiments, run them and tally the outcomes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from .._atomic import StrPath
 from .._certify.certify import checked_cap
-from .._checks import count, fraction, one_of, open_fraction
+from .._checks import count, each, fraction, one_of, open_fraction
 from .._families import FAMILIES
 from .cells import Audit, Tally
 from .certificates import certificates_trial
@@ -23,9 +23,6 @@ from .world import MAX_ROWS, MIN_ROWS, Seed, World
 CHECKS = ("bounds", "certificates", "planner", "controls")
 ALL_FAMILIES = (*FAMILIES, "auto")
 SIZES, TRIALS = (500, 4000), 50
-MAX_LISTED = 30
-
-T = TypeVar("T")
 
 
 def audit(
@@ -75,7 +72,7 @@ def audit(
     """
     design = Design(
         checked_estimator(estimator),
-        _each("families", families, partial(one_of, "families", choices=ALL_FAMILIES)),
+        each("families", families, partial(one_of, "families", choices=ALL_FAMILIES)),
         fraction("reject_cost", reject_cost),
         checked_cap("max_error", max_error),
         checked_cap("max_reject", max_reject),
@@ -83,10 +80,10 @@ def audit(
         open_fraction("kappa", kappa),
         count("truth_rows", truth_rows, high=10**9),
     )
-    places = _with_distinct_names(_each("worlds", worlds, checked_world))
+    places = _with_distinct_names(each("worlds", worlds, checked_world))
     dimensions = {world.name: vc_dimension(design.estimator, world, d_p) for world in places}
-    sizes = _each("sizes", sizes, partial(count, "sizes", low=MIN_ROWS, high=MAX_ROWS))
-    checks = _each("checks", checks, partial(one_of, "checks", choices=CHECKS))
+    sizes = each("sizes", sizes, partial(count, "sizes", low=MIN_ROWS, high=MAX_ROWS))
+    checks = each("checks", checks, partial(one_of, "checks", choices=CHECKS))
     if "bounds" in checks and design.families == ("auto",):
         raise ValueError("the published bounds need families other than 'auto', got only that")
     trials = count("trials", trials, high=MAX_TRIALS)
@@ -110,14 +107,6 @@ def audit(
         design.confidence,
         design.kappa,
     )
-
-
-def _each(name: str, given: Any, checked: Callable[[Any], T]) -> tuple[T, ...]:
-    """One value or several, each checked, without repeats."""
-    values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    if not 1 <= len(values) <= MAX_LISTED:
-        raise ValueError(f"{name} must hold from 1 to {MAX_LISTED} values, got {len(values)}")
-    return tuple(dict.fromkeys(map(checked, values)))
 
 
 def _with_distinct_names(worlds: Sequence[World]) -> Sequence[World]:

@@ -19,7 +19,7 @@ from .._checks import count
 from .._families import FAMILIES
 from .._rejector import Rejector
 from .._rows import Floats, Mask, Rows, scored_rows
-from .._strengths import for_all_classes, model_output
+from .._strengths import output_for_classes
 from .._vc.dimension import classifier_vc_dimension
 from .world import Population, Sample, World
 
@@ -99,9 +99,7 @@ class Model:
 
     def rows(self, X: Any, family: str) -> Rows:
         classes = self.world.classes
-        scores, y_pred = model_output(self.estimator, X, family)
-        lowest = scores.min(axis=1, keepdims=True)
-        scores = for_all_classes(scores, self.estimator.classes_, classes, lowest)
+        scores, y_pred = output_for_classes(self.estimator, X, classes, family)
         return scored_rows(scores, np.searchsorted(classes, y_pred), tuple(range(len(classes))))
 
 
@@ -139,6 +137,12 @@ def vc_dimension(estimator: Any, world: World, d_p: int | None) -> int | None:
     if type(estimator) is GMLVQ:
         return classifier_vc_dimension(*shape, estimator.prototypes_per_class)
     return classifier_vc_dimension(*shape) if type(estimator) in LINEAR else None
+
+
+def required_vc_dimension(estimator: Any, world: World, d_p: int | None) -> int:
+    if (known := vc_dimension(estimator, world, d_p)) is None:
+        raise ValueError(f"d_p must be given for {estimator_name(estimator)}, got None")
+    return known
 
 
 def estimator_name(estimator: Any) -> str:

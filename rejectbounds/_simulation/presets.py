@@ -64,7 +64,7 @@ def multimodal(*, minor_share: float = 0.1, name: str = "multimodal") -> Gaussia
     One prototype a class cannot fit them, and is then wrong on whole clusters.
     """
     minor = open_fraction("minor_share", minor_share)
-    means = [[-1.5, 0], [1.5, 0], [3, 3], [-3, 3]]
+    means = np.array([[-1.5, 0], [1.5, 0], [3, 3], [-3, 3]])
     weights = [1 - minor, 1 - minor, minor, minor]
     return GaussianMixture(means, [0, 1, 0, 1], weights=weights, name=name)
 

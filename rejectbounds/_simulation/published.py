@@ -57,7 +57,8 @@ def bounds_trial(
     families = [family for family in design.families if family != "auto"]
     for training, validation in ((sample, None), split(sample, design.kappa)):
         model = Model(design.estimator, world, training, rng)
-        seen, unseen = model.scored(training), validation and model.scored(validation)
+        seen = model.scored(training)
+        unseen = None if validation is None else model.scored(validation)
         fits = [Fit.of(seen, unseen, family, design.reject_cost) for family in families]
         outcomes += judge(list(_promises(fits, d_p, design)), model, design.truth_rows, rng)
     return outcomes

@@ -116,7 +116,7 @@ def required_samples(
         lambda sizes: sizes + _rows_for(terms.c_r, slack - terms.c_p(sizes)), 1, int(half)
     )
     c_p = float(terms.c_p(n_train))
-    n = n_train + first_true(lambda size: c_p + terms.c_r(size) <= slack, 1)
+    n = n_train + first_true(lambda size: bool(c_p + terms.c_r(size) <= slack), 1)
     best = _best_split(n, terms, "bound", terms.c_p, terms.c_r)
     if best.value < c_p + terms.c_r(n - n_train):
         n_train = best.n_train

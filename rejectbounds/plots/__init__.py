@@ -6,12 +6,14 @@ from ._curves import error_reject, risk_coverage, split_law
 from ._kinds import feature_profile, kinds_by_threshold, perturbation_table
 from ._plane import projection, regions
 from ._planning import power_curve
+from ._simulation import audit, split_simulation
 from ._style import KIND_COLORS, SERIES_COLORS
 
 __all__ = [
     "KIND_COLORS",
     "SERIES_COLORS",
     "attributions",
+    "audit",
     "double_cone",
     "error_reject",
     "feature_profile",
@@ -22,4 +24,5 @@ __all__ = [
     "regions",
     "risk_coverage",
     "split_law",
+    "split_simulation",
 ]

@@ -1,0 +1,113 @@
+"""`rejectbounds simulate`."""
+
+from typing import Any
+
+import click
+
+from reject_geometry import GMLVQ
+
+from .._report import simulation as shown
+from .._simulation.audit import ALL_FAMILIES, CHECKS, SIZES, TRIALS, audit
+from .._simulation.presets import NAMES
+from .._simulation.split import simulate_split
+from .._simulation.world import Population, World
+from .._tables import read_features
+from . import _options as options
+from ._files import PageFiles, check_outputs, open_table, page_options
+from ._output import FAILED, say, say_json
+
+_AUDIT_ONLY = ("checks", "max_error", "max_reject", "kappa")
+
+
+@click.command("simulate")
+@options.option("--world", "worlds", type=click.Choice(NAMES), multiple=True, help="Repeatable.")
+@options.option("--data", metavar="FILE", help="A table of features and labels, as a world.")
+@options.label
+@options.ignore
+@options.sheet
+@options.option("--split", is_flag=True, help="Find the best kappa, instead of auditing.")
+@options.option(
+    "-n", "--n", "sizes", type=options.COUNT, multiple=True, help="Rows of a trial. Repeatable."
+)
+@options.option("--trials", type=options.COUNT, default=TRIALS, help="For each cell.")
+@options.option("--check", "checks", type=click.Choice(CHECKS), multiple=True, help="Repeatable.")
+@options.option(
+    "--family", "families", type=click.Choice(ALL_FAMILIES), multiple=True, help="Repeatable."
+)
+@options.prototypes
+@options.option("--reject-cost", type=options.RATE, default=0.2, help="An error costs 1.")
+@options.option("--max-error", type=options.RATE, default=0.05, help="The cap to certify.")
+@options.option("--max-reject", type=options.RATE, default=0.2, help="The cap to certify.")
+@options.option("--kappa", type=options.RATE, default=0.5, help="The share of rows that train.")
+@options.confidence
+@options.seed
+@options.option("--jobs", "n_jobs", type=int, default=1, help="Workers; -1 for every core.")
+@options.option("--resume", "path", metavar="FILE", help="Keeps finished trials, to go on from.")
+@page_options()
+@options.as_json
+def command(
+    data: str | None, split: bool, prototypes: int, seed: int, as_json: bool, **flags: Any
+) -> None:
+    """Count how often the bounds and certificates fail, or find the best split.
+
+    Each trial trains a GMLVQ on fresh rows. By default: two_gaussians, 500 and 4,000 rows, every
+    check and every family.
+
+    \b
+    rejectbounds simulate --world outliers --trials 200 --jobs -1 --resume trials.jsonl
+    rejectbounds simulate --data patients.csv --label diagnosis --split
+    """
+    files = PageFiles.take(flags, shown.SPLIT_FIGURES if split else shown.AUDIT_FIGURES)
+    check_outputs([flags["path"], *files.paths], data)
+    worlds, notes = _worlds(data, *map(flags.pop, ("worlds", "label", "ignore", "sheet")))
+    flags |= {"estimator": None if prototypes == 1 else GMLVQ(prototypes), "rng": seed}
+    if split:
+        return _split(worlds, files, notes, as_json, flags)
+    defaults = {"sizes": SIZES, "checks": CHECKS, "families": ALL_FAMILIES}
+    result = audit(worlds, **flags | {name: flags[name] or defaults[name] for name in defaults})
+    if as_json:
+        say_json(result)
+    else:
+        say(shown.audit_summary(result))
+    if files.paths:
+        files.write(shown.audit_page(result), notes)
+    if not result.passed:
+        raise SystemExit(FAILED)
+    return None
+
+
+def _worlds(
+    data: str | None,
+    names: tuple[str, ...],
+    label: str | None,
+    ignore: tuple[str, ...],
+    sheet: str | None,
+) -> tuple[list[World | str], list[str]]:
+    """The worlds, and the reader's notes."""
+    if data is None:
+        options.refuse("goes only with --data", "label", "ignore", "sheet")
+        return list(names or NAMES[:1]), []
+    with open_table(data, sheet) as table:
+        rows = read_features(table, label=label, ignore=ignore)
+    return [Population(rows.X, rows.y), *names], table.notes
+
+
+def _split(
+    worlds: list[World | str],
+    files: PageFiles,
+    notes: list[str],
+    as_json: bool,
+    flags: dict[str, Any],
+) -> None:
+    options.refuse("does not go with --split", *_AUDIT_ONLY)
+    sizes, families = flags.pop("sizes") or [None], flags.pop("families") or ["threshold"]
+    if max(map(len, (worlds, sizes, families))) > 1:
+        raise ValueError("--split takes one world, one --n and one --family")
+    arguments = {name: value for name, value in flags.items() if name not in _AUDIT_ONLY}
+    result = simulate_split(worlds[0], sizes[0], family=families[0], **arguments)
+    if as_json:
+        say_json(result)
+    else:
+        say(shown.split_summary(result))
+    if files.paths:
+        files.write(shown.split_page(result), notes)

@@ -1,0 +1,115 @@
+"""Section 3's experiment: split one sample at κ again and again."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._checks import count, fraction, open_fraction
+from .._families import family_named
+from .._rejector import Rejector
+from .._risk import decisions
+from .._strengths import output_for_classes
+from .._vc.bound import VapnikBound
+from .._vc.split import optimal_split
+from .design import split, training_rows
+from .model import Model, checked_estimator, required_vc_dimension
+from .published import Fit
+from .trials import Job, Runner
+from .world import Population, Seed
+
+MAX_REPEATS = 10_000
+
+
+@dataclass(frozen=True)
+class SplitFit:
+    """One split's fitted ``estimator``, its least-risk ``rejector`` and their ``bound``."""
+
+    estimator: Any
+    rejector: Rejector
+    bound: VapnikBound
+
+    def decide(self, X: Any) -> np.ma.MaskedArray:
+        """The predictions, masked where the row is rejected."""
+        classes, family = np.array(self.rejector.classes), self.rejector.family
+        scores, y_pred = output_for_classes(self.estimator, X, classes, family)
+        return decisions(y_pred, self.rejector.accepts(scores, y_pred))
+
+
+@dataclass(frozen=True)
+class RepeatedSplits:
+    """What `repeated_splits` returns. All bounds of the ``fits`` hold at once with ``confidence``."""
+
+    fits: tuple[SplitFit, ...]
+    kappa: float
+    n_train: int
+    n_validation: int
+    confidence: float
+
+    @property
+    def best(self) -> SplitFit:
+        """The fit with the least bound, which holds in spite of this choice."""
+        return min(self.fits, key=lambda fit: fit.bound.risk_bound)
+
+    @property
+    def mean_bound(self) -> float:
+        """A bound on the mean true risk of the fits, so on answering by one drawn at random."""
+        return float(np.mean([fit.bound.risk_bound for fit in self.fits]))
+
+
+def repeated_splits(
+    X: Any,
+    y: ArrayLike,
+    *,
+    reject_cost: float = 0.2,
+    kappa: float | None = None,
+    repeats: int = 20,
+    estimator: Any = None,
+    d_p: int | None = None,
+    family: str = "threshold",
+    confidence: float = 0.95,
+    rng: Seed = 0,
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+) -> RepeatedSplits:
+    """Train on a random share ``kappa`` of the rows and fit the rejector on the rest, repeatedly.
+
+    The fits show how much depends on the luck of one split. ``kappa`` is the paper's κ₀ by
+    default, and the other arguments are those of `audit`.
+
+    >>> from rejectbounds.worlds import two_gaussians
+    >>> result = repeated_splits(*two_gaussians().sample(20_000), repeats=5)
+    >>> result.n_train, result.best.bound.risk_bound <= result.mean_bound < 0.25
+    (11800, True)
+    """
+    data, estimator = Population(X, y), checked_estimator(estimator)
+    d_p = required_vc_dimension(estimator, data, d_p)
+    d_r = family_named(family).vc_dimension(len(data.classes))
+    gamma, repeats = fraction("reject_cost", reject_cost), count("repeats", repeats, 1, MAX_REPEATS)
+    confidence = open_fraction("confidence", confidence)
+    if kappa is None:
+        kappa = optimal_split(len(data), d_p, d_r, confidence=confidence).kappa
+    kappa, of_each = open_fraction("kappa", kappa), 1 - (1 - confidence) / repeats
+    run, fits = partial(_one_split, data, kappa, estimator, d_p, family, gamma, of_each), {}
+    Runner.of(rng, n_jobs, None, progress).run([Job(run, repeats, fits.__setitem__)], {})
+    n_train, in_order = training_rows(len(data), kappa), tuple(fits[i] for i in range(repeats))
+    return RepeatedSplits(in_order, kappa, n_train, len(data) - n_train, confidence)
+
+
+def _one_split(
+    data: Population,
+    kappa: float,
+    estimator: Any,
+    d_p: int,
+    family: str,
+    gamma: float,
+    confidence: float,
+    rng: np.random.Generator,
+) -> SplitFit:
+    training, validation = split(data._all.take(rng.permutation(len(data))), kappa)
+    model = Model(estimator, data, training, rng)
+    fit = Fit.of(model.scored(training), model.scored(validation), family, gamma)
+    rejector = Rejector(family, fit.rejector.thresholds, tuple(data.classes.tolist()))
+    return SplitFit(model.estimator, rejector, fit.bound(d_p, confidence))

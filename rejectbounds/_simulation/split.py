@@ -1,0 +1,162 @@
+"""`simulate_split`: the true risk at each κ."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .._atomic import StrPath
+from .._certify.certify import certify
+from .._checks import count, each, fraction, open_fraction
+from .._families import family_named
+from .._vc.split import optimal_split, tightest_split
+from .design import split
+from .model import Model, checked_estimator, vc_dimension
+from .presets import checked_world
+from .published import Fit
+from .split_result import SplitSimulation, compared, standard_error
+from .trials import MAX_TRIALS, Job, Runner
+from .truth import Claim
+from .world import MAX_ROWS, MIN_ROWS, Population, Sample, Seed, World
+
+KAPPAS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+USUAL_SHARE, MOST_SHARE = 0.8, 0.95  # of a data set's rows; the others measure the risk
+USUAL_ROWS, PILOTS = 1000, 5
+
+
+@dataclass(frozen=True)
+class _Setting:
+    world: World
+    n: int
+    estimator: Any
+    d_p: int | None
+    family: str
+    reject_cost: float
+    confidence: float
+
+    def samples(self, rng: np.random.Generator) -> tuple[Sample, Sample]:
+        """The rows to split, and other rows to measure the risk on."""
+        if isinstance(self.world, Population):
+            # Not with replacement: copies of training rows would hide overfitting.
+            used, unused = np.split(rng.permutation(len(self.world)), [self.n])
+            return self.world._all.take(used), self.world._all.take(unused)
+        return self.world._draw(self.n, rng), self.world._reference(rng)
+
+    def trial(self, kappas: Sequence[float], rng: np.random.Generator) -> list[list[float]]:
+        sample, fresh = self.samples(rng)
+        results = []
+        for kappa in kappas:
+            training, validation = split(sample, kappa)
+            model = Model(self.estimator, self.world, training, rng)
+            held_out = model.scored(validation)
+            fit = Fit.of(model.scored(training), held_out, self.family, self.reject_cost)
+            costs = Claim("risk", 1, fit.rejector, self.reject_cost).values(model.scored(fresh))
+            certificate = certify(**held_out.arguments(self.family), **self._goal, rng=rng)
+            bound = fit.bound(self.d_p, self.confidence).risk_bound
+            results.append([float(costs.mean()), bound, certificate.bound])
+        return results
+
+    @property
+    def _goal(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("reject_cost", "family", "confidence")}
+
+    def by_formula(self, rng: np.random.Generator) -> dict[str, float]:
+        """κ₀, and the minimiser of (18) at the empirical risks of a few even splits."""
+        if self.d_p is None:
+            return {}
+        fits = []
+        for _ in range(PILOTS):
+            parts = split(self.samples(rng)[0], 0.5)
+            model = Model(self.estimator, self.world, parts[0], rng)
+            fits.append(Fit.of(*map(model.scored, parts), self.family, self.reject_cost))
+        shape = self.n, self.d_p, fits[0].rejector.vc_dimension
+        tightest = tightest_split(
+            *shape,
+            train_error=float(np.mean([fit.train_error for fit in fits])),
+            reject_risk=float(np.median([fit.reject_risk for fit in fits])),
+            reject_cost=self.reject_cost,
+            confidence=self.confidence,
+        )
+        kappa_0 = optimal_split(*shape, confidence=self.confidence).kappa
+        return {"kappa_0": round(kappa_0, 4), "bound": round(tightest.kappa, 4)}
+
+
+def simulate_split(
+    world: World | str = "two_gaussians",
+    n: int | None = None,
+    *,
+    kappas: Sequence[float] = KAPPAS,
+    trials: int = 50,
+    estimator: Any = None,
+    d_p: int | None = None,
+    family: str = "threshold",
+    reject_cost: float = 0.2,
+    confidence: float = 0.95,
+    rng: Seed = 0,
+    n_jobs: int | None = None,
+    path: StrPath | None = None,
+    progress: bool | None = None,
+) -> SplitSimulation:
+    """Estimate the true risk at each split of ``n`` rows, and what κ₀ and others cost.
+
+    Each trial draws ``n`` rows (1,000) and, for every κ, trains on that share, fits the least-risk
+    rejector on the rest, and measures its risk on other rows. From a `Population` the rows are
+    drawn without replacement, by default 80% of them, and the standard errors are for that data
+    set as it is. The other arguments are those of `audit`.
+
+    >>> result = simulate_split("two_gaussians", 300, kappas=[0.1, 0.5], trials=5)
+    >>> list(result.choices)
+    ['simulation', 'certificate', 'kappa_0', 'bound']
+    """
+    world, model = checked_world(world), checked_estimator(estimator)
+    family_named(family)
+    setting = _Setting(
+        world,
+        _checked_size(n, world),
+        model,
+        vc_dimension(model, world, d_p),
+        family,
+        fraction("reject_cost", reject_cost),
+        open_fraction("confidence", confidence),
+    )
+    given = each("kappas", kappas, partial(open_fraction, "kappas"))
+    trials, runner = count("trials", trials, 2, MAX_TRIALS), Runner.of(rng, n_jobs, path, progress)
+    by_formula = setting.by_formula(np.random.default_rng(runner.seed))
+    tried = sorted({*given, *by_formula.values()})
+    results = np.empty((trials, len(tried), 3))
+    settings = vars(setting) | {"study": "split", "world": world._digest(), "kappas": tried}
+    settings["estimator"] = None if estimator is None else model
+    runner.run([Job(partial(setting.trial, tried), trials, results.__setitem__)], settings)
+
+    risk, bound, certified = results.mean(axis=0).T
+    positions = {name: tried.index(kappa) for name, kappa in by_formula.items()}
+    positions = {"certificate": int(certified.argmin())} | positions
+    choices, interval = compared(np.array(tried), results[..., 0], positions)
+    return SplitSimulation(
+        kappas=np.array(tried),
+        risk=risk,
+        risk_error=standard_error(results[..., 0]),
+        bound=None if setting.d_p is None else bound,
+        certified_bound=certified,
+        kappa_interval=interval,
+        choices=choices,
+        world=world.name,
+        n=setting.n,
+        trials=trials,
+        **setting._goal,
+    )
+
+
+def _checked_size(n: int | None, world: World) -> int:
+    if not isinstance(world, Population):
+        return count("n", USUAL_ROWS if n is None else n, MIN_ROWS, MAX_ROWS)
+    n, most = round(USUAL_SHARE * len(world)) if n is None else n, MOST_SHARE * len(world)
+    if count("n", n, MIN_ROWS) > most:
+        raise ValueError(
+            f"n must be at most {math.floor(most):,}, to leave some of the {len(world):,} rows "
+            f"for measuring the risk, got {n}"
+        )
+    return int(n)
