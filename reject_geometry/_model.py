@@ -74,6 +74,22 @@ class PrototypeModel:
             _search=Search(prototypes, codes, np.ascontiguousarray(omega)),
         )
 
+    @staticmethod
+    def from_estimator(estimator: Any, scaler: Any = None) -> PrototypeModel:
+        """The model inside a fitted sklvq, sklearn-lvq, prototorch or scikit-learn classifier.
+
+        ``estimator`` may be a pipeline with scalers in front, or ``scaler`` a fitted one. The
+        model then takes raw rows, so its counterfactuals are in their units.
+
+        >>> from sklearn.neighbors import NearestCentroid
+        >>> fitted = NearestCentroid().fit([[0], [2], [10], [12]], ["a", "a", "b", "b"])
+        >>> PrototypeModel.from_estimator(fitted).prototypes.ravel()
+        array([ 1., 11.])
+        """
+        from reject_geometry._foreign import from_estimator
+
+        return from_estimator(estimator, scaler)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.prototypes, self.labels, self.omega)
 

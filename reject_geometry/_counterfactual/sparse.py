@@ -20,7 +20,7 @@ def conic_solver() -> Any:
         import clarabel
     except ImportError:
         raise ImportError(
-            'metric="l1" needs the extra "conic": pip install "rejectbounds[conic]"'
+            'metric="l1" needs the extra "conic": pip install clarabel'
         ) from None
     return clarabel
 

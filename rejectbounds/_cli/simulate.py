@@ -64,7 +64,8 @@ def command(
     if split:
         return _split(worlds, files, notes, as_json, flags)
     defaults = {"sizes": SIZES, "checks": CHECKS, "families": ALL_FAMILIES}
-    result = audit(worlds, **flags | {name: flags[name] or defaults[name] for name in defaults})
+    flags |= {name: flags[name] or default for name, default in defaults.items()}
+    result = audit(worlds, **flags)
     if as_json:
         say_json(result)
     else:

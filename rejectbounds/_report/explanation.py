@@ -77,12 +77,18 @@ class ExplainedRows:
         sizes = np.abs(new - old) / self.model.scale
         changed = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
         shown = [
-            f"{self.model.feature_names[i]} {old[i]:.4g} -> {new[i]:.4g}"
+            f"{self.model.feature_names[i]} {_change(old[i], new[i])}"
             for i in changed[:MOST_CHANGES_SHOWN]
         ]
         if rest := len(changed) - len(shown):
             shown.append(f"and {rest} smaller change{'s' if rest > 1 else ''}")
         return f"Accepted as {self.counterfactual.prediction[row]} with: {', '.join(shown)}"
+
+
+def _change(old: float, new: float) -> str:
+    """With enough digits to show that there is one."""
+    digits = next((d for d in range(4, 17) if f"{old:.{d}g}" != f"{new:.{d}g}"), 17)
+    return f"{old:.{digits}g} -> {new:.{digits}g}"
 
 
 def weightiest_features(

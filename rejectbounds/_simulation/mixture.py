@@ -29,7 +29,7 @@ class GaussianMixture(World):
 
     >>> world = GaussianMixture([[-1.0], [1.0]], ["a", "b"])
     >>> round(world.bayes_risk(), 4), round(world.chow_risk(0.2), 4)
-    (0.1587, 0.112)
+    (0.1587, 0.1121)
     """
 
     def __init__(

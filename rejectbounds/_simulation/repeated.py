@@ -40,7 +40,7 @@ class SplitFit:
 
 @dataclass(frozen=True)
 class RepeatedSplits:
-    """What `repeated_splits` returns. All bounds of the ``fits`` hold at once with ``confidence``."""
+    """What `repeated_splits` returns. The bounds of all ``fits`` hold at once."""
 
     fits: tuple[SplitFit, ...]
     kappa: float
@@ -82,7 +82,7 @@ def repeated_splits(
     >>> from rejectbounds.worlds import two_gaussians
     >>> result = repeated_splits(*two_gaussians().sample(20_000), repeats=5)
     >>> result.n_train, result.best.bound.risk_bound <= result.mean_bound < 0.25
-    (11800, True)
+    (11731, True)
     """
     data, estimator = Population(X, y), checked_estimator(estimator)
     d_p = required_vc_dimension(estimator, data, d_p)

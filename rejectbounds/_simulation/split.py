@@ -14,7 +14,7 @@ from .._checks import count, each, fraction, open_fraction
 from .._families import family_named
 from .._vc.split import optimal_split, tightest_split
 from .design import split
-from .model import Model, checked_estimator, vc_dimension
+from .model import Model, Scored, checked_estimator, vc_dimension
 from .presets import checked_world
 from .published import Fit
 from .split_result import SplitSimulation, compared, standard_error
@@ -49,15 +49,20 @@ class _Setting:
         sample, fresh = self.samples(rng)
         results = []
         for kappa in kappas:
-            training, validation = split(sample, kappa)
-            model = Model(self.estimator, self.world, training, rng)
-            held_out = model.scored(validation)
-            fit = Fit.of(model.scored(training), held_out, self.family, self.reject_cost)
+            model, held_out, fit = self._fit(sample, kappa, rng)
             costs = Claim("risk", 1, fit.rejector, self.reject_cost).values(model.scored(fresh))
             certificate = certify(**held_out.arguments(self.family), **self._goal, rng=rng)
             bound = fit.bound(self.d_p, self.confidence).risk_bound
             results.append([float(costs.mean()), bound, certificate.bound])
         return results
+
+    def _fit(
+        self, rows: Sample, kappa: float, rng: np.random.Generator
+    ) -> tuple[Model, Scored, Fit]:
+        training, validation = split(rows, kappa)
+        model = Model(self.estimator, self.world, training, rng)
+        seen, held_out = model.scored(training), model.scored(validation)
+        return model, held_out, Fit.of(seen, held_out, self.family, self.reject_cost)
 
     @property
     def _goal(self) -> dict[str, Any]:
@@ -67,21 +72,18 @@ class _Setting:
         """κ₀, and the minimiser of (18) at the empirical risks of a few even splits."""
         if self.d_p is None:
             return {}
-        fits = []
-        for _ in range(PILOTS):
-            parts = split(self.samples(rng)[0], 0.5)
-            model = Model(self.estimator, self.world, parts[0], rng)
-            fits.append(Fit.of(*map(model.scored, parts), self.family, self.reject_cost))
+        fits = [self._fit(self.samples(rng)[0], 0.5, rng)[2] for _ in range(PILOTS)]
         shape = self.n, self.d_p, fits[0].rejector.vc_dimension
         tightest = tightest_split(
             *shape,
             train_error=float(np.mean([fit.train_error for fit in fits])),
-            reject_risk=float(np.median([fit.reject_risk for fit in fits])),
+            reject_risk=float(np.mean([fit.reject_risk for fit in fits])),
             reject_cost=self.reject_cost,
             confidence=self.confidence,
         )
         kappa_0 = optimal_split(*shape, confidence=self.confidence).kappa
-        return {"kappa_0": round(kappa_0, 4), "bound": round(tightest.kappa, 4)}
+        exact = {"kappa_0": kappa_0, "bound": tightest.kappa}
+        return {name: min(max(round(kappa, 2), 0.01), 0.99) for name, kappa in exact.items()}
 
 
 def simulate_split(

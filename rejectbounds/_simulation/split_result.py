@@ -11,7 +11,7 @@ STANDARD_ERRORS = 2  # by which a κ must be worse than the best to be ruled out
 
 @dataclass(frozen=True)
 class SplitChoice:
-    """A ``kappa``, its mean true ``risk``, and its ``excess`` over the best, with standard error."""
+    """A ``kappa``, its mean true ``risk``, its ``excess`` over the best, and that one's error."""
 
     kappa: float
     risk: float

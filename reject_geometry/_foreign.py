@@ -1,0 +1,116 @@
+"""Reads other packages' fitted models by their attributes, without importing those packages."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from reject_geometry._model import PrototypeModel
+
+_PROBES = 500
+_NEAR_TIE = 1e-3  # a RelSim at which single precision may decide otherwise
+
+
+def from_estimator(estimator: Any, scaler: Any) -> PrototypeModel:
+    steps = [step for step in (*_steps(scaler), *_steps(estimator)) if step != "passthrough"]
+    if estimator is None or not steps:
+        raise ValueError(f"estimator must be a fitted prototype classifier, got {estimator!r}")
+    *scalers, classifier = steps
+    model = _model_of(classifier)
+    if hasattr(classifier, "predict"):
+        _check_agreement(model, classifier)
+    for step in reversed(scalers):
+        model = model.with_scaler(*_center_and_scale(step))
+    return model
+
+
+def _steps(estimator: Any) -> list[Any]:
+    """What a frozen estimator, a search or a pipeline applies, in order."""
+    if estimator is None:
+        return []
+    if type(estimator).__name__ == "FrozenEstimator":
+        return _steps(estimator.estimator)
+    if hasattr(estimator, "best_estimator_"):
+        return _steps(estimator.best_estimator_)
+    if hasattr(estimator, "named_steps"):
+        return [inner for _, step in estimator.steps for inner in _steps(step)]
+    return [estimator]
+
+
+def _model_of(fitted: Any) -> PrototypeModel:
+    if isinstance(fitted, PrototypeModel):
+        return fitted
+    if isinstance(getattr(fitted, "model_", None), PrototypeModel):
+        return fitted.model_
+    omega = getattr(fitted, "omega_", getattr(fitted, "omegas_", None))
+    if hasattr(fitted, "prototypes_labels_"):  # sklvq
+        prototypes, labels = fitted.prototypes_, fitted.classes_[fitted.prototypes_labels_]
+    elif hasattr(fitted, "c_w_"):  # sklearn-lvq, whose GRLVQ has only a diagonal
+        prototypes, labels = fitted.w_, fitted.c_w_
+        if omega is None and hasattr(fitted, "lambda_"):
+            omega = np.diag(np.sqrt(fitted.lambda_))
+    elif hasattr(fitted, "prototype_labels"):  # prototorch, whose map is (features, m)
+        prototypes, labels = _array(fitted.prototypes), _array(fitted.prototype_labels)
+        if hasattr(fitted, "omega_matrix"):
+            omega = _array(fitted.omega_matrix).T
+        elif hasattr(fitted, "relevance_profile"):
+            omega = np.diag(_array(fitted.relevance_profile))
+    elif hasattr(fitted, "centroids_"):
+        prototypes, labels = fitted.centroids_, fitted.classes_
+    else:
+        raise ValueError(
+            "estimator must be a fitted GMLVQ, NearestCentroid, or model of sklvq, sklearn-lvq "
+            f"or prototorch, got a {type(fitted).__name__} with no prototypes"
+        )
+    if isinstance(omega, list) or np.ndim(omega) > 2:
+        raise ValueError(
+            f"this {type(fitted).__name__} has a map for each prototype or class, and the "
+            "geometry holds only under one map for all"
+        )
+    return PrototypeModel(prototypes, labels, omega)
+
+
+def _array(tensor: Any) -> np.ndarray:
+    return np.asarray(tensor.detach().cpu().numpy() if hasattr(tensor, "detach") else tensor)
+
+
+def _check_agreement(model: PrototypeModel, fitted: Any) -> None:
+    """Attributes do not show another metric or class priors, but predictions do."""
+    rng, prototypes = np.random.default_rng(0), model.prototypes
+    first, second = prototypes[rng.integers(len(prototypes), size=(2, _PROBES))]
+    X = first + rng.random((_PROBES, 1)) * (second - first)
+    X += rng.standard_normal(X.shape) * prototypes.std(axis=0)
+    X = X[model.relsim(X) > _NEAR_TIE]
+    if len(X) and (differing := np.count_nonzero(model.predict(X) != _predictions(fitted, X))):
+        raise ValueError(
+            f"this {type(fitted).__name__} does not pick the nearest prototype under a squared "
+            f"Euclidean distance ({differing} of {len(X)} trial rows differ): it has another "
+            "metric, class priors or layers in front"
+        )
+
+
+def _predictions(fitted: Any, X: np.ndarray) -> np.ndarray:
+    if hasattr(getattr(fitted, "prototypes", None), "new_tensor"):
+        return _array(fitted.predict(fitted.prototypes.new_tensor(X)))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "X does not have valid feature names")
+        return fitted.predict(X)
+
+
+def _center_and_scale(scaler: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The scaler as (x − center) / scale."""
+    name = type(scaler).__name__
+    if name not in ("StandardScaler", "RobustScaler", "MaxAbsScaler", "MinMaxScaler"):
+        raise ValueError(
+            "only StandardScaler, RobustScaler, MaxAbsScaler and MinMaxScaler can be undone in "
+            f"front of the model, got a {name}"
+        )
+    if not hasattr(scaler, "n_features_in_") or getattr(scaler, "clip", False):
+        raise ValueError(f"the scaler must be fitted and must not clip, got {scaler!r}")
+    if name == "MinMaxScaler":
+        return -scaler.min_ / scaler.scale_, 1 / scaler.scale_
+    ones = np.ones(scaler.n_features_in_)
+    center = (
+        scaler.mean_ if getattr(scaler, "with_mean", False) else getattr(scaler, "center_", None)
+    )
+    return 0 * ones if center is None else center, ones if scaler.scale_ is None else scaler.scale_

@@ -1,0 +1,116 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import approx_fprime
+from sklearn import datasets
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler, scale
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from reject_geometry import GMLVQ
+from reject_geometry._gmlvq.cost import Cost
+
+X, Y = datasets.load_wine(return_X_y=True)
+
+
+@parametrize_with_checks([GMLVQ(random_state=0)])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def small_cost(rank, regularization):
+    rng = np.random.default_rng(0)
+    rows, codes, weights = rng.normal(size=(40, 4)), rng.integers(3, size=40), rng.random(40)
+    cost = Cost(rows, codes, weights, np.array([0, 0, 1, 2, 2]), regularization)
+    return cost, rng.normal(size=(5 + rank) * 4), rows, codes, weights
+
+
+@pytest.mark.parametrize("rank", [1, 2, 4])
+@pytest.mark.parametrize("regularization", [0, 0.3])
+def test_gradient_equals_finite_differences(rank, regularization):
+    cost, point, *_ = small_cost(rank, regularization)
+    numeric = approx_fprime(point, lambda p: cost(p)[0], 1e-7)
+    assert cost(point)[1] == pytest.approx(numeric, abs=1e-5)
+
+
+def test_cost_equals_its_definition():
+    cost, point, rows, codes, weights = small_cost(2, 0)
+    prototypes, omega = cost.split(point)
+    distances = (((rows[:, None] - prototypes) @ omega.T) ** 2).sum(axis=2)
+    own = codes[:, None] == [0, 0, 1, 2, 2]
+    near, far = (np.where(mask, distances, np.inf).min(axis=1) for mask in (own, ~own))
+    assert cost(point)[0] == pytest.approx(np.average((near - far) / (near + far), weights=weights))
+
+
+@pytest.mark.parametrize(
+    ("name", "best_peer"), [("wine", 0.989), ("breast_cancer", 0.965), ("digits", 0.950)]
+)
+def test_accuracy_is_within_a_point_of_the_best_peer(name, best_peer):
+    data = getattr(datasets, f"load_{name}")(return_X_y=True)
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    model = make_pipeline(StandardScaler(), GMLVQ(random_state=0))
+    assert cross_val_score(model, *data, cv=folds).mean() >= best_peer - 0.01
+
+
+def test_omega_collapses_only_without_the_penalty():
+    rows, labels = datasets.load_breast_cancer(return_X_y=True)
+
+    def median_direction(**settings):
+        fitted = GMLVQ(max_iter=300, tol=0, **settings).fit(scale(rows), labels)
+        values = np.linalg.svd(fitted.omega_, compute_uv=False)
+        return np.median(values) / values[0]
+
+    assert median_direction(regularization=0) < 0.001 < 0.05 < median_direction()
+
+
+def test_several_prototypes_fit_what_one_cannot():
+    rng = np.random.default_rng(0)
+    corners = rng.choice([-2, 2], size=(400, 2))
+    rows, labels = corners + 0.5 * rng.normal(size=(400, 2)), corners.prod(axis=1) > 0
+    assert GMLVQ(1, 0).fit(rows, labels).score(rows, labels) < 0.8
+    assert GMLVQ(2, 0).fit(rows, labels).score(rows, labels) > 0.99
+
+
+def test_rank_sizes_and_relevances():
+    fitted = GMLVQ([1, 2, 3], 0, n_components=2).fit(X, Y)
+    assert fitted.prototype_labels_.tolist() == [0, 1, 1, 2, 2, 2]
+    assert fitted.transform(X) == pytest.approx(X @ fitted.omega_.T)
+    assert np.linalg.matrix_rank(fitted.relevance_matrix_) == 2
+    assert fitted.relevance_matrix_.trace() == pytest.approx(1)
+
+
+def test_training_starts_from_the_given_prototypes():
+    start = X[[0, 70, 170]]
+    assert GMLVQ(initial_prototypes=start, max_iter=0).fit(X, Y).prototypes_ == pytest.approx(start)
+
+
+def test_a_weight_counts_as_copies():
+    weights = np.random.default_rng(0).integers(4, size=len(Y))
+    weighted = GMLVQ(max_iter=5).fit(X, Y, sample_weight=weights)
+    copied = GMLVQ(max_iter=5).fit(X.repeat(weights, axis=0), Y.repeat(weights))
+    assert weighted.prototypes_ == pytest.approx(copied.prototypes_)
+
+
+def test_frames_text_labels_constant_features_and_duplicates_are_ordinary():
+    frame = pd.DataFrame(np.tile(X, (2, 1))).add_prefix("x").assign(constant=7.0)
+    labels = np.array(["a", "b", "c"])[np.tile(Y, 2)]
+    fitted = GMLVQ().fit(frame, labels)
+    assert fitted.score(frame, labels) > 0.98
+    assert not fitted.omega_[:, -1].any()
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"prototypes_per_class": 0}, "prototypes_per_class"),
+        ({"prototypes_per_class": [1, 2]}, "one for each class"),
+        ({"n_components": 14}, "n_components must be at most"),
+        ({"regularization": -1}, "regularization"),
+        ({"initial_prototypes": X[:2]}, "shape"),
+        ({"initial_prototypes": X[[0, 0, 1]]}, "coincide"),
+    ],
+)
+def test_bad_settings_are_named(settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        GMLVQ(**settings).fit(X, Y)

@@ -1,0 +1,64 @@
+"""The commands that train or use a GMLVQ."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import rejectbounds as rb
+
+SIMULATE = "simulate --trials 3 --family threshold"
+
+
+def test_the_default_study_says_vacuous_and_draws_both_figures(run):
+    assert "At 569 rows the published bound is vacuous" in run("study").stdout
+    assert {path.name for path in Path().iterdir()} == {"study-kinds.png", "study-projection.png"}
+
+
+@pytest.mark.parametrize(("name", "n"), [("wine", 178), ("digits", 1797)])
+def test_the_other_bundled_sets(run, name, n):
+    answer = run(f"study {name} --no-figures --json")
+    assert (answer["n"], len(answer["families"])) == (n, 3)
+    assert answer["certificate"]["bound"] < 0.2
+
+
+def test_explain_gives_counterfactuals_in_the_users_units(run, features):
+    run("study wine.csv --label grape --theta 0.7 --save m.json --report r.html --no-figures")
+    run("explain m.json wine.csv --frozen Alcohol -o out.csv")
+    table, model = pd.read_csv("out.csv"), rb.load("m.json")
+    assert (table.kind == model.explain(features).kind).all()
+    rejects = table[table.kind != "accepted"]
+    moved = rejects[[f"counterfactual {name}" for name in features]]
+    assert len(rejects) and model.explain(moved.to_numpy()).accepted.all()
+    assert rejects["counterfactual alcohol"].equals(rejects.alcohol)
+    assert "Mostly due to" in run("explain m.json wine.csv").stdout
+    assert Path("r.html").read_text(encoding="utf-8").count("<img") == 2
+
+
+def test_a_saved_file_of_the_wrong_kind_or_damaged_is_named(run, features):
+    run("study wine.csv --label grape --save m.json --no-figures")
+    assert "use `rejectbounds explain`" in run("apply m.json wine.csv", status=2).stderr
+    features.drop(columns="hue").to_csv("less.csv", index=False)
+    assert "hue" in run("explain m.json less.csv", status=2).stderr
+    Path("m.json").write_text(Path("m.json").read_text()[:200])
+    assert "m.json" in run("explain m.json wine.csv", status=2).stderr
+
+
+def test_verify_passes_and_shows_the_printed_lemma_fail(run):
+    answer = run("verify --cases 2 --json")
+    assert answer["passed"]
+    assert answer["printed_lemma"]["printed"] != answer["printed_lemma"]["actual"]
+
+
+def test_simulate_audits_a_users_table(run, features):
+    line = f"{SIMULATE} --data wine.csv --label grape --check certificates -n 300 --report r.html"
+    answer = run(f"{line} --json")
+    assert {(cell["world"], cell["trials"]) for cell in answer["cells"]} == {("data", 3)}
+    assert answer["statement"] in Path("r.html").read_text(encoding="utf-8")
+
+
+def test_simulate_finds_the_split(run):
+    answer = run(f"{SIMULATE} --split -n 200 --figures s --json")
+    assert answer["kappa"] == rb.simulate_split(n=200, trials=3).kappa
+    assert Path("s-split.png").exists()
+    assert "--kappa does not go" in run(f"{SIMULATE} --split --kappa 0.3", status=2).stderr

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from sklearn.datasets import load_wine
+from sklearn.neighbors import KNeighborsClassifier
+
+import rejectbounds as rb
+
+
+@pytest.fixture(scope="module")
+def simulated():
+    return rb.simulate_split(rb.worlds.two_gaussians(20), 300, kappas=[0.05, 0.4, 0.97], trials=15)
+
+
+def test_starving_either_part_costs_risk(simulated):
+    low, high = simulated.kappa_interval
+    assert 0.05 < low <= simulated.kappa <= high < 0.97
+    assert simulated.risk.min() > rb.worlds.two_gaussians(20).chow_risk(0.2)
+    assert (simulated.risk < simulated.bound).all()
+
+
+def test_choices_stand_beside_the_formulas(simulated):
+    choices = simulated.choices
+    assert choices["kappa_0"].kappa == round(rb.optimal_split(300, 21, 1).kappa, 2)
+    for choice in choices.values():
+        assert choice.risk == simulated.risk[simulated.kappas == choice.kappa]
+        assert choice.excess == pytest.approx(choice.risk - simulated.risk.min())
+
+
+def test_the_plot_shows_risk_and_bound(simulated):
+    lines = {line.get_label(): line for line in rb.plots.split_simulation(simulated).lines}
+    assert (lines["true risk"].get_ydata() == simulated.risk).all()
+    assert (lines["(18), two samples"].get_ydata() == simulated.bound).all()
+
+
+def test_a_memoriser_gains_nothing_on_a_data_set_of_noise():
+    rng = np.random.default_rng(0)
+    world = rb.worlds.Population(rng.random((1000, 2)), rng.integers(2, size=1000))
+    settings = {"estimator": KNeighborsClassifier(1), "reject_cost": 0.5, "trials": 5}
+    result = rb.simulate_split(world, kappas=[0.9], **settings)
+    assert result.risk[0] > 0.45
+    assert (result.n, result.bound, "kappa_0" in result.choices) == (800, None, False)
+    with pytest.raises(ValueError, match="n must be at most 950"):
+        rb.simulate_split(world, 1000)
+
+
+def test_repeated_splits_pay_for_the_choice_among_them():
+    X, y = rb.worlds.two_gaussians().sample(5000)
+    result = rb.repeated_splits(X, np.array(["a", "b"])[y], repeats=4)
+    assert result.kappa == rb.optimal_split(5000, 3, 1).kappa
+    assert [fit.bound.confidence for fit in result.fits] == pytest.approx([1 - 0.05 / 4] * 4)
+    assert len({fit.rejector.thresholds for fit in result.fits}) == 4
+    X, y = rb.worlds.two_gaussians().sample(50_000, rng=1)
+    decided = result.best.decide(X)
+    cost = np.where(decided.mask, 0.2, decided.data != np.array(["a", "b"])[y]).mean()
+    assert cost == pytest.approx(rb.worlds.two_gaussians().chow_risk(0.2), abs=0.005)
+    assert cost < result.best.bound.risk_bound <= result.mean_bound
+
+
+def test_repeated_splits_need_d_p_of_an_unknown_model():
+    with pytest.raises(ValueError, match="d_p must be given for KNeighbors"):
+        rb.repeated_splits(*load_wine(return_X_y=True), estimator=KNeighborsClassifier())

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from sklearn.datasets import load_breast_cancer
+
+import rejectbounds as rb
+
+X, Y = load_breast_cancer(return_X_y=True)
+
+
+def test_the_parts_add_up_and_the_published_bound_is_vacuous():
+    result = rb.study(X, Y)
+    assert result.n_train + result.n_validation + result.n_test == 569
+    assert result.n_train == rb.optimal_split(569 - result.n_test, 31, 2).n_train
+    assert (result.certificate.n, sum(result.kinds.values())) == (result.n_validation, 142)
+    assert [family.bound.vacuous for family in result.families.values()] == [True] * 3
+    assert result.rows_needed.n > 100_000
+
+
+def test_test_rows_reach_neither_scaler_nor_model_nor_certificate():
+    result = rb.study(X, Y, rng=5)
+    test = np.random.default_rng(5).permutation(569)[-result.n_test :]
+    spoiled = X.copy()
+    spoiled[test] *= 50
+    other = rb.study(spoiled, Y, rng=5)
+    assert (other.model.scale == result.model.scale).all()
+    assert (other.model.model.omega == result.model.model.omega).all()
+    assert other.certificate == result.certificate
+    assert other.kinds != result.kinds
+
+
+def test_test_risks_approach_the_least_possible_and_stay_below_the_bounds():
+    world = rb.worlds.two_gaussians()
+    result = rb.study(*world.sample(40_000))
+    for family in result.families.values():
+        assert family.test.risk == pytest.approx(world.chow_risk(0.2), abs=0.008)
+        assert result.certificate.bound < family.bound.risk_bound < 0.25
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"y": np.zeros(569)}, "two classes"),
+        ({"y": Y[:9]}, "same number of rows"),
+        ({"X": X * np.nan}, "X"),
+        ({"theta": 1.5}, "theta"),
+        ({"kappa": 1}, "kappa"),
+        ({"reject_cost": -1}, "reject_cost"),
+    ],
+)
+def test_bad_input_is_named(arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        rb.study(**{"X": X, "y": Y} | arguments)
