@@ -1,9 +1,12 @@
-"""What the benchmarks share. Import it first: it limits numpy to one thread."""
+"""What the benchmarks share. Importing it limits the numerical libraries to one thread."""
 
 import os
 import time
 
-os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+from threadpoolctl import threadpool_limits
+
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for those loaded later
+threadpool_limits(1)
 
 
 def seconds(call, repeats=1):
@@ -18,12 +21,12 @@ def seconds(call, repeats=1):
 
 def print_table(header, rows):
     """As Markdown, each row as soon as it is ready."""
-    print_row(header)
-    print_row(["---"] * len(header))
+    _print_row(header)
+    _print_row(["---"] * len(header))
     for row in rows:
-        print_row(row)
+        _print_row(row)
     print()
 
 
-def print_row(cells):
+def _print_row(cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)

@@ -3,14 +3,9 @@
 Run with `python benchmarks/counterfactuals.py`; needs cvxpy. One thread.
 """
 
-import os
-
-os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
-
-import time
-
 import cvxpy as cp
 import numpy as np
+from common import print_table, seconds
 from sklearn.datasets import load_breast_cancer
 
 import reject_geometry as rg
@@ -41,12 +36,6 @@ def cvxpy_solver(model):
     return distance
 
 
-def seconds(function):
-    start = time.process_time()
-    function()
-    return time.process_time() - start
-
-
 def compare(name, model, X):
     """The peer is timed on one program a row: it is told which prototype is best."""
     distance = cvxpy_solver(model)
@@ -58,10 +47,8 @@ def compare(name, model, X):
         ours = min(ours, seconds(lambda: model.counterfactual(X, THETA, "euclidean")) / len(X))
         peer = min(peer, seconds(lambda: [distance(*task) for task in tasks]) / len(tasks))
     error = np.abs(result.distance[:PEER_ROWS] / optimum - 1).max()
-    print(
-        f"| {name} | {len(X):,} | {ours * 1e6:.1f} µs | {peer * 1e3:.2f} ms "
-        f"| {peer / ours:,.0f} | {error:.0e} |"
-    )
+    times = f"{ours * 1e6:.1f} µs", f"{peer * 1e3:.2f} ms", f"{peer / ours:,.0f}"
+    return name, f"{len(X):,}", *times, f"{error:.0e}"
 
 
 def main():
@@ -70,12 +57,18 @@ def main():
     X = (X - X.mean(axis=0)) / X.std(axis=0)
     trained = rg.GMLVQ(random_state=0).fit(X, y).model_
     random = rg.PrototypeModel(trained.prototypes, [0, 1], rng.normal(size=(30, 30)))
-    print(
-        "| Two prototypes, 30 features | Rows | A row | cvxpy | Times faster | Distances differ |"
+    models = {"GMLVQ on the breast cancer data": trained, "Gaussian Ω": random}
+    print_table(
+        (
+            "Two prototypes, 30 features",
+            "Rows",
+            "A row",
+            "cvxpy",
+            "Times faster",
+            "Distances differ",
+        ),
+        (compare(name, model, rejected_rows(model, X, rng)) for name, model in models.items()),
     )
-    print("|---|---|---|---|---|---|")
-    for name, model in (("GMLVQ on the breast cancer data", trained), ("Gaussian Ω", random)):
-        compare(name, model, rejected_rows(model, X, rng))
 
 
 if __name__ == "__main__":

@@ -3,15 +3,11 @@
 python benchmarks/explain.py
 """
 
-import os
-
-os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
-
-import time
 import tracemalloc
 from functools import partial
 
 import numpy as np
+from common import print_table, seconds
 
 import reject_geometry as rg
 
@@ -30,12 +26,6 @@ def world(n_classes, per_class):
     return rg.PrototypeModel(prototypes, np.arange(len(prototypes)) % n_classes, omega), X
 
 
-def seconds(call):
-    start = time.process_time()
-    call()
-    return time.process_time() - start
-
-
 def peak_bytes(call):
     tracemalloc.start()
     call()
@@ -44,32 +34,24 @@ def peak_bytes(call):
     return peak
 
 
-def print_row(*cells):
-    print("| " + " | ".join(map(str, cells)) + " |")
-
-
-def print_speed():
-    print_row("Classes", "Prototypes", "Rejected", "X·Ωᵀ", "explain", "Times as long")
-    print_row(*["---"] * 6)
+def speed_rows():
     for n_classes, per_class in SHAPES:
         model, X = world(n_classes, per_class)
         calls = partial(np.matmul, X, model.omega.T), partial(model.explain, X, THETA)
         bare, ours = np.min([[seconds(call) for call in calls] for _ in range(REPEATS)], axis=0)
         rejected = 1 - model.explain(X, THETA).accepted.mean()
         times = f"{bare * 1e3:.0f} ms", f"{ours * 1e3:.0f} ms", f"{ours / bare:.2f}"
-        print_row(n_classes, len(model.prototypes), f"{rejected:.0%}", *times)
+        yield n_classes, len(model.prototypes), f"{rejected:.0%}", *times
 
 
-def print_memory():
-    print_row("Rows", "Peak memory, with the result", "Bytes a row")
-    print_row(*["---"] * 3)
+def memory_rows():
     model, X = world(*SHAPES[0])
     for rows in (ROWS // 4, ROWS // 2, ROWS):
         peak = peak_bytes(partial(model.explain, X[:rows], THETA))
-        print_row(f"{rows:,}", f"{peak / 1e6:.0f} MB", f"{peak / rows:.0f}")
+        yield f"{rows:,}", f"{peak / 1e6:.0f} MB", f"{peak / rows:.0f}"
 
 
 if __name__ == "__main__":
-    print_speed()
-    print()
-    print_memory()
+    header = "Classes", "Prototypes", "Rejected", "X·Ωᵀ", "explain", "Times as long"
+    print_table(header, speed_rows())
+    print_table(("Rows", "Peak memory, with the result", "Bytes a row"), memory_rows())

@@ -10,18 +10,14 @@ The peers need an environment of their own, whose Python is the argument:
 With `--quick`, the peers are not trained to convergence, which takes most of the time.
 """
 
-import os
-
-os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
-
 import argparse
 import json
 import subprocess
 import sys
-import time
 from statistics import geometric_mean
 
 import numpy as np
+from common import print_table, seconds
 from sklearn import datasets
 from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import StandardScaler
@@ -58,13 +54,9 @@ def cost(estimator, X, y):
 
 def measure(estimator, fold, repeats=1):
     X, y, X_test, y_test = fold
-    seconds = np.inf
-    for _ in range(repeats):
-        start = time.process_time()
-        estimator.fit(X, y)
-        seconds = min(seconds, time.process_time() - start)
+    took = seconds(lambda: estimator.fit(X, y), repeats)
     accuracy = estimator.score(X_test, y_test)
-    return {"seconds": seconds, "cost": cost(estimator, X, y), "accuracy": accuracy}
+    return {"seconds": took, "cost": cost(estimator, X, y), "accuracy": accuracy}
 
 
 def run_peer(peer, name):
@@ -103,34 +95,26 @@ def mean(results, key):
     return np.mean([result[key] for result in results])
 
 
-def print_row(*cells):
-    print("| " + " | ".join(cells) + " |")
-
-
-def print_accuracy(results):
-    print_row("Training cost, test accuracy, time", *SETS)
-    print_row(*["---"] * (len(SETS) + 1))
+def accuracy_rows(results):
     for trainer, by_set in results.items():
         cells = (
             f"{mean(r, 'cost'):.4f}, {mean(r, 'accuracy'):.3f}, {mean(r, 'seconds') * 1e3:,.0f} ms"
             for r in by_set.values()
         )
-        print_row(trainer, *cells)
+        yield trainer, *cells
     ours, *peers = ([mean(r, "accuracy") for r in by_set.values()] for by_set in results.values())
-    print_row("Ours less the best peer", *(f"{gap:+.3f}" for gap in ours - np.max(peers, axis=0)))
+    yield "Ours less the best peer", *(f"{gap:+.3f}" for gap in ours - np.max(peers, axis=0))
 
 
-def print_speed(baseline):
-    print_row("To the cost of sklvq's 10 steps", "sklvq", "Ours", "Times faster")
-    print_row(*["---"] * 4)
+def speed_rows(baseline):
     ratios = []
     for name, results in baseline.items():
         pairs = zip(results, folds(name), strict=True)
         ours = np.mean([seconds_to_reach(result["cost"], fold) for result, fold in pairs])
         peer = mean(results, "seconds")
         ratios.append(peer / ours)
-        print_row(name, f"{peer * 1e3:,.1f} ms", f"{ours * 1e3:,.1f} ms", f"{ratios[-1]:.1f}")
-    print_row("Geometric mean", "", "", f"{geometric_mean(ratios):.1f}")
+        yield name, f"{peer * 1e3:,.1f} ms", f"{ours * 1e3:,.1f} ms", f"{ratios[-1]:.1f}"
+    yield "Geometric mean", "", "", f"{geometric_mean(ratios):.1f}"
 
 
 def main():
@@ -144,9 +128,9 @@ def main():
     results = {"Ours, default settings": ours}
     for peer in PEERS[:1] if arguments.quick else PEERS:
         results[peer] = {name: ask_peer(arguments.python, peer, name) for name in SETS}
-    print_accuracy(results)
-    print()
-    print_speed(results[BASELINE])
+    print_table(("Training cost, test accuracy, time", *SETS), accuracy_rows(results))
+    header = "To the cost of sklvq's 10 steps", "sklvq", "Ours", "Times faster"
+    print_table(header, speed_rows(results[BASELINE]))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,58 @@
+"""Planned sizes beside the floor, and how often `certify` then succeeds.
+
+python benchmarks/planning.py
+"""
+
+import numpy as np
+from common import print_table
+from scipy.stats import binom
+
+import rejectbounds as rb
+
+CASES = ((0.8, 0.01, 0.02), (0.6, 0.02, 0.05), (0.9, 0.03, 0.05))  # coverage, true error, cap
+STUDIES = 4000
+
+
+def floor(coverage, error, cap):
+    """In steps of 5, the size from which an exact test of a known threshold keeps its power."""
+    accepted, sizes = np.arange(4001), np.arange(5, 4001, 5)
+    passing = binom.cdf(binom.ppf(0.05, accepted, cap) - 1, accepted, error)
+    power = binom.pmf(accepted, sizes[:, None], coverage) @ passing
+    return sizes[power < 0.9][-1] + 5
+
+
+def success(plan, rng):
+    """In the least favourable world, where every row below the assumed threshold is wrong."""
+    successes = 0
+    for u, chance in rng.random((STUDIES, 2, plan.n)):
+        wrong = (u > plan.coverage) | (chance < plan.expected_error)
+        certificate = rb.certify(
+            wrong, 1 - u, y_pred=np.zeros_like(wrong), **plan.certify_arguments
+        )
+        successes += certificate.accepts([1 - plan.coverage])[0]
+    return successes / STUDIES
+
+
+def rows(rng):
+    for coverage, error, cap in CASES:
+        least, cells = floor(coverage, error, cap), []
+        for focused in (False, True):
+            plan = rb.plan_validation(
+                max_error=cap, coverage=coverage, expected_error=error, focused=focused
+            )
+            cells += f"{plan.n:,}", f"{plan.n / least:.2f}", f"{success(plan, rng):.1%}"
+        yield f"{coverage}, {error}, {cap}", f"{least:,}", *cells
+
+
+if __name__ == "__main__":
+    header = (
+        "Coverage, error, cap",
+        "Floor",
+        "Plan",
+        "Ratio",
+        "Success",
+        "Focused",
+        "Ratio",
+        "Success",
+    )
+    print_table(header, rows(np.random.default_rng(0)))
