@@ -1,0 +1,67 @@
+"""The examples and the references of the README and the docs."""
+
+import doctest
+import re
+import shlex
+from pathlib import Path
+
+import click
+import matplotlib.pyplot as plt
+import pytest
+
+import reject_geometry as rg
+import rejectbounds as rb
+from rejectbounds._cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    path.name: (path, path.read_text(encoding="utf-8"))
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+BLOCK = re.compile(r"^```(python|pycon)\n(.*?)^```", re.M | re.S)
+
+
+@pytest.mark.parametrize("name", [name for name in PAGES if BLOCK.search(PAGES[name][1])])
+def test_examples_run_and_print_what_they_show(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runner, names = doctest.DocTestRunner(verbose=False), {}
+    for language, code in BLOCK.findall(PAGES[name][1]):
+        if language == "python":
+            exec(code, names)
+        else:
+            example = doctest.DocTestParser().get_doctest(code, names, name, name, 0)
+            assert not runner.run(example, clear_globs=False).failed
+            names = example.globs
+    plt.close("all")
+
+
+def test_command_lines_parse():
+    lines = [m for _, text in PAGES.values() for m in re.findall(r"^rejectbounds (.*)", text, re.M)]
+    assert len(lines) > 10
+    for name, *arguments in (shlex.split(line, comments=True) for line in lines):
+        main.get_command(click.Context(main), name).make_context(name, arguments)
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    path, text = PAGES[name]
+    targets = re.findall(r"\]\((?!http)([^)#]+)", BLOCK.sub("", text))
+    assert [target for target in targets if not (path.parent / target).exists()] == []
+
+
+def test_the_map_names_real_functions_and_tests():
+    text = PAGES["paper-map.md"][1]
+    functions = re.findall(r"`(r[bg]\.[\w.]+)`", text)
+    tests = re.findall(r"\[`(test_\w+)`\]\(([^)]+)\)", text)
+    assert min(len(functions), len(tests)) > 20
+    assert all(eval(name, {"rb": rb, "rg": rg}) for name in functions)
+    for test, file in tests:
+        assert f"def {test}(" in (ROOT / "docs" / file).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("module", [rb, rb.plots, rb.worlds, rb.symbolic, rg, rg.symbolic])
+def test_every_public_function_and_class_has_a_docstring(module):
+    public = [getattr(module, name) for name in module.__all__]
+    named = [each for each in public if hasattr(each, "__qualname__")]
+    # A dataclass without one gets its signature instead.
+    assert [f for f in named if not f.__doc__ or f.__doc__.startswith(f"{f.__name__}(")] == []
