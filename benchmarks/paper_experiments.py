@@ -17,11 +17,13 @@ import reject_geometry as rg
 import rejectbounds as rb
 
 THETA = 0.85  # that of the paper's Figure 2b; its Table 1 states none
+THETA_WITHOUT_OMEGA = 0.45  # accepts about as many rows
 
 
 def profile_rows(model, X):
     for use_omega in (True, False):
-        profile = rg.feature_profile(model, X, THETA, use_omega=use_omega)
+        theta = THETA if use_omega else THETA_WITHOUT_OMEGA
+        profile = rg.feature_profile(model, X, theta, use_omega=use_omega)
         cells = []
         for shares in (profile.noise, profile.crossover):
             rejects = shares.borderline + shares.outlier
