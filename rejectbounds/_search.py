@@ -7,6 +7,8 @@ import numpy as np
 
 from ._rows import Floats
 
+GOLDEN = (math.sqrt(5) - 1) / 2
+
 
 def first_true(holds: Callable[[int], bool], low: int, high: int | None = None) -> int:
     """The least whole number from ``low`` on at which a monotone condition holds.
@@ -45,6 +47,21 @@ def whole_argmin(objective: Callable[[Floats], Floats], low: int, high: int) -> 
     middle = round((start + stop) / 2)
     candidates = np.arange(max(low, middle - 500), min(high, middle + 500) + 1, dtype=float)
     return int(candidates[np.argmin(objective(candidates))])
+
+
+def largest_values(objective: Callable[[Floats], Floats], high: Floats, steps: int) -> Floats:
+    """Golden-section search of many one-peaked functions at once, from 0 to each ``high``."""
+    low = np.zeros_like(high)
+    left, right = (1 - GOLDEN) * high, GOLDEN * high
+    at_left, at_right = objective(left), objective(right)
+    for _ in range(steps):
+        rising = at_left < at_right
+        low, high = np.where(rising, left, low), np.where(rising, high, right)
+        new = np.where(rising, low + GOLDEN * (high - low), high - GOLDEN * (high - low))
+        at_new = objective(new)
+        left, right = np.where(rising, right, new), np.where(rising, new, left)
+        at_left, at_right = np.where(rising, at_right, at_new), np.where(rising, at_new, at_left)
+    return np.maximum(at_left, at_right)
 
 
 def _narrowed(objective: Callable[[Floats], Floats], grid: Floats) -> tuple[float, float]:

@@ -19,9 +19,7 @@ def conic_solver() -> Any:
     try:
         import clarabel
     except ImportError:
-        raise ImportError(
-            'metric="l1" needs the extra "conic": pip install clarabel'
-        ) from None
+        raise ImportError('metric="l1" needs the extra "conic": pip install clarabel') from None
     return clarabel
 
 

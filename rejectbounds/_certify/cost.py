@@ -14,10 +14,9 @@ from numpy.typing import ArrayLike
 
 from .. import _binomial as binomial
 from .._rows import Floats
-from .ranking import Ranking
+from .._search import largest_values
 
 ACCEPT_ALL_SHARE = 0.05  # of δ, for the one threshold at which the bets are weak
-GOLDEN = (math.sqrt(5) - 1) / 2
 SEARCH_MARGIN = 1e-6  # added for the last bracket, which is under 1e-9 wide
 # The bets aim at these risks, as shares of γ, of which errors cause a small or a usual share.
 AIMED_RISKS = 1.05 * ((np.arange(24) + 0.5) / 24) ** 1.2
@@ -32,6 +31,11 @@ class Bets:
     error: Floats
     log_weight: Floats
 
+    def log_gain(self, hits: Floats, errors: Floats) -> Floats:
+        """What the accepted rows bring each weighted bet, along a new last axis."""
+        gain = hits[..., None] * np.log(self.hit) + errors[..., None] * np.log(self.error)
+        return gain + self.log_weight
+
 
 @lru_cache(maxsize=64)
 def bets_for(n: int, gamma: float, delta: float) -> Bets:
@@ -45,20 +49,6 @@ def bets_for(n: int, gamma: float, delta: float) -> Bets:
     hit = 1 / (1 + errors * np.expm1(-tilt) + rejected * np.expm1(-tilt * gamma))
     log_weight = np.log(np.broadcast_to(SHARE_WEIGHTS / len(risk), hit.shape))
     return Bets(hit.ravel(), (hit * np.exp(-tilt)).ravel(), log_weight.ravel())
-
-
-def least_risk_bound(ranking: Ranking, gamma: float, delta: float) -> tuple[int, float]:
-    """The rows to accept for the lowest bound, and that bound."""
-    n = len(ranking)
-    accepted, errors = ranking.frontier()
-    empirical = (errors + gamma * (n - accepted)) / n
-    # No bound is below its empirical risk, and the best one's is within this of the least.
-    near = empirical <= empirical.min() + 4 * np.sqrt(
-        (empirical.min() + 1 / n) * -np.log(delta) / n
-    )
-    near[[0, -1]] = True
-    bounds = risk_bounds(accepted[near], errors[near], n, gamma, delta)
-    return int(accepted[near][np.argmin(bounds)]), float(bounds.min())
 
 
 def risk_bounds(
@@ -80,26 +70,15 @@ def _largest_risk(k: Floats, e: Floats, n: int, gamma: float, delta: float) -> F
     """Golden-section search over the true reject rate, in which the largest risk is concave."""
     bets = bets_for(n, gamma, delta)
     rejected = (n - k)[:, None]
-    log_gain = (k - e)[:, None] * np.log(bets.hit) + e[:, None] * np.log(bets.error)
     # The mean of the bets is below 1/δ just when the norm of scale * left_over is below the rate.
-    scale = np.exp(((log_gain + bets.log_weight + math.log(delta)) / rejected).clip(-300, 300))
+    scale = np.exp(((bets.log_gain(k - e, e) + math.log(delta)) / rejected).clip(-300, 300))
 
     def risk_at(rate: Floats) -> Floats:
         error_mass = _largest_error_mass(rate[:, None], scale, rejected, bets)
         # Outside 0 <= errors <= 1 - rate no world exists; a steep fall there stays concave.
         return gamma * rate + np.minimum(np.minimum(error_mass, 100 * error_mass), 1 - rate)
 
-    low, high = np.zeros_like(k), np.ones_like(k)
-    left, right = high - GOLDEN, low + GOLDEN
-    at_left, at_right = risk_at(left), risk_at(right)
-    for _ in range(44):
-        rising = at_left < at_right
-        low, high = np.where(rising, left, low), np.where(rising, high, right)
-        new = np.where(rising, low + GOLDEN * (high - low), high - GOLDEN * (high - low))
-        at_new = risk_at(new)
-        left, right = np.where(rising, right, new), np.where(rising, new, left)
-        at_left, at_right = np.where(rising, at_right, at_new), np.where(rising, at_new, at_left)
-    return np.minimum(np.maximum(at_left, at_right) + SEARCH_MARGIN, 1)
+    return np.minimum(largest_values(risk_at, np.ones_like(k), 44) + SEARCH_MARGIN, 1)
 
 
 def _largest_error_mass(rate: Floats, scale: Floats, power: Floats, bets: Bets) -> Floats:

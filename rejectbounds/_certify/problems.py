@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from .cost import least_risk_bound
+from .cost_search import least_risk_bound
 from .error_cap import lowest_cap, most_accepted
 from .ranking import Ranking
 from .reject_cap import least_error_bound

@@ -11,7 +11,7 @@ from .._checks import count
 from .._labels import Label
 from .._rows import Floats
 from .._vc.split import SampleSize
-from .power import MAX_ROWS
+from .power import EVERY_SIZE_UP_TO, MAX_ROWS
 from .request import Aim, Assumed
 
 
@@ -88,6 +88,7 @@ class Plan:
     def protocol(self) -> str:
         """A paragraph for a study protocol."""
         call = ", ".join(f"{name}={value!r}" for name, value in self.certify_arguments.items())
+        kind = "an approximate" if self.prevalence and self.n > EVERY_SIZE_UP_TO else "an exact"
         sentences = [
             "The classifier and its score will be fixed before the validation cases are seen. "
             "The cases will be drawn independently from the population of intended use.",
@@ -95,7 +96,7 @@ class Plan:
             f"(rejectbounds.certify with {call}), which allows for that choice.",
             self.assumption,
             self.statement,
-            "The power is an exact sum of binomial probabilities, and counts only the samples "
+            f"The power is {kind} sum of binomial probabilities, and counts only the samples "
             "in which the assumed threshold itself suffices.",
         ]
         if self.dropout:

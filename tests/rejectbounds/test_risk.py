@@ -44,3 +44,7 @@ def test_chows_threshold_is_where_answering_and_rejecting_cost_the_same():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_reject_is_masked_and_no_label():
+    assert rb.decisions([0, 1, 0], [True, False, True]).tolist() == [0, None, 0]

@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import binomtest
 
 import rejectbounds as rb
-from rejectbounds._certify.cost import least_risk_bound
+from rejectbounds._certify.cost_search import least_risk_bound
 from rejectbounds._certify.error_cap import most_accepted
 from rejectbounds._certify.ranking import Ranking
 from rejectbounds._certify.reject_cap import least_error_bound

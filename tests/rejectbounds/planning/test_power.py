@@ -8,8 +8,6 @@ import pytest
 from scipy.stats import binom, binomtest
 
 import rejectbounds as rb
-from rejectbounds._certify.cost import least_risk_bound, risk_bounds
-from rejectbounds._certify.ranking import Ranking
 
 ASSUMED = {"coverage": 0.8, "expected_error": 0.02}
 AIMS = {
@@ -104,14 +102,14 @@ def test_the_cost_curve_never_overstates_the_exact_power():
     assert (plan.power_at(sizes) <= exact + 1e-9).all()
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_no_threshold_has_a_lower_cost_bound_than_the_certified_one(seed):
-    rng = np.random.default_rng(seed)
-    n, gamma, score = 150, rng.uniform(0.05, 0.6), rng.random(150)
-    ranking = Ranking.of(score, rng.random(n) < (1 - score) ** rng.uniform(1, 8))
-    every = np.arange(n + 1)
-    bounds = risk_bounds(every, ranking.errors(every), n, gamma, 0.05)
-    assert least_risk_bound(ranking, gamma, 0.05)[1] <= bounds.min() + 1e-9
+@pytest.mark.parametrize(
+    ("gamma", "max_risk", "coverage"), [(0.05, 0.04, 0.95), (0.02, 0.012, 0.97)]
+)
+def test_a_classifier_that_never_errs_meets_its_cost_plan(gamma, max_risk, coverage):
+    aim = {"reject_cost": gamma, "max_risk": max_risk}
+    plan = rb.plan_validation(**aim, coverage=coverage, expected_error=0)
+    right = np.zeros(plan.n, int)
+    assert rb.certify(right, np.arange(plan.n), y_pred=right, reject_cost=gamma).bound <= max_risk
 
 
 def test_enrolment_keeps_the_power_under_random_dropout():
