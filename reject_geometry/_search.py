@@ -14,7 +14,7 @@ from reject_geometry._checks import check_finite
 
 _CANCELLATION = 2.0**-10  # a difference below this share of its terms is computed again
 _LARGEST_SQUARE = 1e300
-_BLOCK_VALUES = 2**16  # rows times prototypes in one block
+_BLOCK_VALUES = 2**21  # rows times prototypes in one block
 _TILE_VALUES = 2**14  # rows times features in one product, so that it stays in cache
 
 
@@ -92,7 +92,8 @@ class Search:
         return np.vecdot(mapped, mapped)
 
     def blocks(self, X: np.ndarray) -> Iterator[Block]:
-        size = max(_BLOCK_VALUES // len(self.prototypes), 2048)
+        # Large, since a block's few unsure rows cost a loop over all the prototypes.
+        size = min(max(_BLOCK_VALUES // len(self.prototypes), 2**11), 2**15)
         for start in range(0, len(X), size):
             rows = slice(start, start + size)
             lengths, products = self._products(X[rows])

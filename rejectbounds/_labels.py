@@ -94,7 +94,9 @@ def _positions_or_minus_one(labels: NDArray[Any], classes: Classes) -> NDArray[n
     if labels.dtype == object:
         return np.fromiter(map(position.get, labels, repeat(-1)), np.intp, len(labels))
     if _are_small_numbers(labels):
-        return np.array([position.get(label, -1) for label in range(int(labels.max()) + 1)])[labels]
+        table = [position.get(label, -1) for label in range(int(labels.max()) + 1)]
+        are_positions = table == list(range(len(table)))  # then millions of rows need no copy
+        return labels.astype(np.intp, copy=False) if are_positions else np.array(table)[labels]
     known = np.array(classes)
     if _is_text(known) != _is_text(labels):
         return np.full(len(labels), -1)

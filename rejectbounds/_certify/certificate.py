@@ -25,6 +25,7 @@ RETRY_WARNING = (
     "Trying again on these rows, with more rows added or with another cap, spends confidence "
     "again: use new rows, or divide 1 - confidence among the attempts in advance."
 )
+_CACHED_ROWS = 2**15
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,13 @@ class DecisionTable:
         cls, classes: tuple[Label, ...], truth: Ints, predicted: Ints, accepted: Mask
     ) -> "DecisionTable":
         m = len(classes)
-        cells = truth * (m + 1) + np.where(accepted, predicted, m)
-        return cls(classes, np.bincount(cells, minlength=m * (m + 1)).reshape(m, m + 1))
+        counts = np.zeros(m * (m + 1), np.intp)
+        for start in range(0, len(truth), _CACHED_ROWS):
+            rows = slice(start, start + _CACHED_ROWS)
+            np.add.at(
+                counts, truth[rows] * (m + 1) + np.where(accepted[rows], predicted[rows], m), 1
+            )
+        return cls(classes, counts.reshape(m, m + 1))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, DecisionTable):

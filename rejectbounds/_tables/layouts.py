@@ -88,7 +88,7 @@ def read_confidence(
         table.note(f"never predicted, so an error in every row that has it: {show(*never)}")
     # The more probable of two classes never has a probability below a half.
     vague = score is None and scored in columns.named(table, PROBABILITY)
-    if vague and len(labels.names) <= 2 and scores.min() < 0.5:
+    if vague and len(labels.names) <= 2 and scores.min() < 0.5 and _may_decide(scores, y_pred):
         raise ValueError(
             f"{table.source}: column {show(table.columns[scored])} may be the confidence in the "
             "prediction (name it with --score) or the probability of one class (--probability)"
@@ -100,6 +100,17 @@ def read_confidence(
         labels.values(class_order(labels, positive)),
         _layout(table, truth, prediction=table.columns[predicted], score=table.columns[scored]),
     )
+
+
+def _may_decide(scores: np.ndarray, predicted: np.ndarray) -> bool:
+    """One class's probability would keep the two predictions' middle halves apart."""
+    first = predicted == predicted[0]
+    if first.all():
+        return True
+    lower, upper = np.transpose(
+        [np.quantile(scores[rows], [0.25, 0.75]) for rows in (first, ~first)]
+    )
+    return bool(lower.max() >= upper.min())
 
 
 def read_binary(

@@ -103,3 +103,13 @@ def test_labels_stay_text(run, scores, label):
         return
     run("apply c.json scores.csv -o out.xlsx")
     assert set(pd.read_excel("out.xlsx").decision.dropna()) == {label, "malignant"}
+
+
+def test_a_column_named_score_needs_a_flag_only_if_it_may_be_a_probability(run, scores):
+    expected = run(f"{CERTIFY} --json")["table"]
+    frame = scores.rename(columns={"confidence": "score"})
+    frame.to_csv("scores.csv", index=False)
+    assert run(f"{CERTIFY} --json")["table"] == expected
+    frame["score"] = 0.5 + np.where(frame.predicted == "benign", -0.5, 0.5) * frame.score
+    frame.to_csv("scores.csv", index=False)
+    assert "--score" in run(CERTIFY, status=2).stderr
