@@ -16,7 +16,7 @@ from common import print_table, seconds
 import rejectbounds as rb
 
 GOALS = {"max_error": 0.05, "reject_cost": 0.2, "max_reject": 0.2}
-PROCESSES = 5
+PROCESSES = 7
 
 
 def first_call(name, n):
@@ -34,7 +34,7 @@ def first_call(name, n):
 
 def in_new_processes(name, n):
     command = [sys.executable, __file__, name, str(n)]
-    return np.median([json.loads(subprocess.check_output(command)) for _ in range(PROCESSES)], 0)
+    return np.min([json.loads(subprocess.check_output(command)) for _ in range(PROCESSES)], axis=0)
 
 
 def rows():

@@ -51,9 +51,9 @@ def table_rows(folder):
         frame.to_csv(path, index=False, **form)
         script = f"import pandas; pandas.read_csv({str(path)!r}, **{form})"
         certify = f"certify {path} --max-error 0.05 --save {saved}"
-        yield side_by_side(f"certify, {name}", certify, script, 3)
+        yield side_by_side(f"certify, {name}", certify, script, 5)
         if not form:
-            yield side_by_side("apply, CSV", f"apply {saved} {path} -o {folder}/out.csv", script, 3)
+            yield side_by_side("apply, CSV", f"apply {saved} {path} -o {folder}/out.csv", script, 5)
 
 
 if __name__ == "__main__":

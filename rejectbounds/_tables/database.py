@@ -11,7 +11,9 @@ import glob
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from .limits import MAX_CELL_LENGTH
@@ -59,11 +61,20 @@ def csv_source(path: Path, types: Sequence[str], separator: str = ",") -> str:
 
 
 def load_rows(
-    database: DuckDBPyConnection, name: str, rows: Iterable[Sequence[object]], width: int
+    database: DuckDBPyConnection,
+    name: str,
+    rows: Iterable[Sequence[object]],
+    width: int,
+    *,
+    repetitive: bool = False,
 ) -> None:
     """Store rows as a table of text; a scratch file is far quicker than INSERT."""
+    # `writerow` returns what `write` does, here the line itself.
+    line = csv.writer(
+        SimpleNamespace(write=str), quoting=csv.QUOTE_ALL, lineterminator="\n"
+    ).writerow
     with scratch_file() as path:
         with path.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
+            file.writelines(map(lru_cache(4096)(line) if repetitive else line, rows))
         source = csv_source(path, ["VARCHAR"] * width)
         database.execute(f"CREATE OR REPLACE TABLE {name} AS FROM {source}")

@@ -92,7 +92,7 @@ def _join(table: Table, new_columns: Mapping[str, ArrayLike]) -> list[str]:
     types = [_SQL_TYPES.get(array.dtype.kind, "VARCHAR") for array in arrays]
     cells = [np.where(a != a, np.array(None), a) if a.dtype.kind in "fO" else a for a in arrays]
     rows = zip(*(column.tolist() for column in cells), strict=True)
-    load_rows(table.database, "added", rows, len(arrays))
+    load_rows(table.database, "added", rows, len(arrays), repetitive="DOUBLE" not in types)
     first = len(table.columns)
     new = "".join(f", added.c{k}::{kind} AS c{first + k}" for k, kind in enumerate(types))
     table.query(
@@ -175,6 +175,8 @@ def _write_text(
         text = _text(i, kind)
         if kind in ("FLOAT", "DOUBLE"):
             selected.append(f"replace({text}, '.', ',')" if table.decimal_comma else text)
+        elif kind == "BOOLEAN":
+            selected.append(text)
         else:
             runs = f"regexp_matches({text}, '^{FORMULA}')"
             harmless = f"regexp_full_match({text}, '{_HARMLESS}')"

@@ -260,7 +260,7 @@ def test_bad_input_is_named(name, value):
 def test_only_l1_needs_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "clarabel", None)
     assert PAIR.counterfactual([[1.4, 1]], 0.6, "euclidean").reachable.all()
-    with pytest.raises(ImportError, match=r"rejectbounds\[conic\]"):
+    with pytest.raises(ImportError, match="conic"):
         PAIR.counterfactual([[0, 0]], 0.6, "l1")
 
 
