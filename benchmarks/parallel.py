@@ -12,7 +12,7 @@ from common import print_table, seconds
 
 import rejectbounds as rb
 
-TRIALS = 300
+TRIALS = 1000
 
 
 def run(trials, workers):

@@ -62,7 +62,7 @@ def _model_of(fitted: Any) -> PrototypeModel:
             "estimator must be a fitted GMLVQ, NearestCentroid, or model of sklvq, sklearn-lvq "
             f"or prototorch, got a {type(fitted).__name__} with no prototypes"
         )
-    if isinstance(omega, list) or np.ndim(omega) > 2:
+    if isinstance(omega, list) or getattr(omega, "ndim", 2) > 2:
         raise ValueError(
             f"this {type(fitted).__name__} has a map for each prototype or class, and the "
             "geometry holds only under one map for all"

@@ -75,7 +75,8 @@ class GMLVQ(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learns the prototypes and Ω. A weight of 2 counts as two copies of the row."""
         rows, labels = validate_data(self, X, y, dtype=float)
-        check_classification_targets(labels)
+        if labels.dtype.kind not in "iubU":  # these are classes, and the check is slow
+            check_classification_targets(labels)
         weights = _checked_weights(sample_weight, len(rows))
         if not weights.all():
             rows, labels, weights = rows[weights > 0], labels[weights > 0], weights[weights > 0]

@@ -92,7 +92,8 @@ def repeated_splits(
     if kappa is None:
         kappa = optimal_split(len(data), d_p, d_r, confidence=confidence).kappa
     kappa, of_each = open_fraction("kappa", kappa), 1 - (1 - confidence) / repeats
-    run, fits = partial(_one_split, data, kappa, estimator, d_p, family, gamma, of_each), {}
+    run = partial(_one_split, data, kappa, estimator, d_p, family, gamma, of_each)
+    fits: dict[int, SplitFit] = {}
     Runner.of(rng, n_jobs, None, progress).run([Job(run, repeats, fits.__setitem__)], {})
     n_train, in_order = training_rows(len(data), kappa), tuple(fits[i] for i in range(repeats))
     return RepeatedSplits(in_order, kappa, n_train, len(data) - n_train, confidence)

@@ -11,9 +11,7 @@ import glob
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
 from pathlib import Path
-from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from .limits import MAX_CELL_LENGTH
@@ -61,20 +59,11 @@ def csv_source(path: Path, types: Sequence[str], separator: str = ",") -> str:
 
 
 def load_rows(
-    database: DuckDBPyConnection,
-    name: str,
-    rows: Iterable[Sequence[object]],
-    width: int,
-    *,
-    repetitive: bool = False,
+    database: DuckDBPyConnection, name: str, rows: Iterable[Sequence[object]], width: int
 ) -> None:
     """Store rows as a table of text; a scratch file is far quicker than INSERT."""
-    # `writerow` returns what `write` does, here the line itself.
-    line = csv.writer(
-        SimpleNamespace(write=str), quoting=csv.QUOTE_ALL, lineterminator="\n"
-    ).writerow
     with scratch_file() as path:
         with path.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(map(lru_cache(4096)(line) if repetitive else line, rows))
+            csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
         source = csv_source(path, ["VARCHAR"] * width)
         database.execute(f"CREATE OR REPLACE TABLE {name} AS FROM {source}")

@@ -92,7 +92,7 @@ def _join(table: Table, new_columns: Mapping[str, ArrayLike]) -> list[str]:
     types = [_SQL_TYPES.get(array.dtype.kind, "VARCHAR") for array in arrays]
     cells = [np.where(a != a, np.array(None), a) if a.dtype.kind in "fO" else a for a in arrays]
     rows = zip(*(column.tolist() for column in cells), strict=True)
-    load_rows(table.database, "added", rows, len(arrays), repetitive="DOUBLE" not in types)
+    load_rows(table.database, "added", rows, len(arrays))
     first = len(table.columns)
     new = "".join(f", added.c{k}::{kind} AS c{first + k}" for k, kind in enumerate(types))
     table.query(
@@ -178,7 +178,9 @@ def _write_text(
         elif kind == "BOOLEAN":
             selected.append(text)
         else:
-            runs = f"regexp_matches({text}, '^{FORMULA}')"
+            # Digits and letters cannot begin a formula, and comparing is quicker than matching.
+            begins_oddly = f"({text} < '0' OR {text} >= '=' AND {text} < 'A')"
+            runs = f"{begins_oddly} AND regexp_matches({text}, '^{FORMULA}')"
             harmless = f"regexp_full_match({text}, '{_HARMLESS}')"
             selected.append(f"if({runs} AND NOT {harmless}, '''' || {text}, {text})")
     with scratch_file() as path:
