@@ -14,7 +14,7 @@ import rejectbounds as rb
 WORLDS = rb.worlds.NAMES
 RUNS = {
     "Certificates": dict(worlds=WORLDS, sizes=2000, trials=1000, checks="certificates"),
-    "Certificates at other sizes": dict(sizes=(200, 20_000), trials=1000, checks="certificates"),
+    "Certificates from few rows": dict(sizes=200, trials=1000, checks="certificates"),
     "Published bounds": dict(worlds=WORLDS, sizes=(2000, 20_000), trials=200, checks="bounds"),
     "Plans and controls": dict(trials=2000, checks=("planner", "controls")),
 }

@@ -44,7 +44,7 @@ def bets_for(n: int, gamma: float, delta: float) -> Bets:
     errors = risk * SHARES_OF_ERRORS
     rejected = np.minimum((risk - errors) / gamma, 1 - errors)
     variance = errors + gamma**2 * rejected - (errors + gamma * rejected) ** 2
-    tilt = np.sqrt(2 * (0.5 - math.log(delta)) / (n * variance + 1e-12))
+    tilt = np.sqrt(2 * (0.5 - math.log(delta)) / (n * variance.clip(min=0) + 1e-12))
     tilt = np.minimum(tilt, min(3 / gamma, 100))
     hit = 1 / (1 + errors * np.expm1(-tilt) + rejected * np.expm1(-tilt * gamma))
     log_weight = np.log(np.broadcast_to(SHARE_WEIGHTS / len(risk), hit.shape))
@@ -71,7 +71,8 @@ def _largest_risk(k: Floats, e: Floats, n: int, gamma: float, delta: float) -> F
     bets = bets_for(n, gamma, delta)
     rejected = (n - k)[:, None]
     # The mean of the bets is below 1/δ just when the norm of scale * left_over is below the rate.
-    scale = np.exp(((bets.log_gain(k - e, e) + math.log(delta)) / rejected).clip(-300, 300))
+    # A smaller scale only raises the bound, and a huge one would stall Newton's method in rounding.
+    scale = np.exp(((bets.log_gain(k - e, e) + math.log(delta)) / rejected).clip(-300, 20))
 
     def risk_at(rate: Floats) -> Floats:
         error_mass = _largest_error_mass(rate[:, None], scale, rejected, bets)

@@ -61,3 +61,17 @@ def test_the_frontier_holds_the_best_threshold_for_every_cost():
     for gamma in np.linspace(0, 1, 41):
         least = min(np.where(score >= t, wrong, gamma).sum() for t in range(61))
         assert (errors + gamma * (500 - accepted)).min() == pytest.approx(least)
+
+
+def test_a_reject_cost_next_to_one_has_the_bound_of_one():
+    errors = [45, 50]
+    near, at = (risk_bounds([4500, 4999], errors, 5000, gamma, 0.05) for gamma in (1 - 1e-9, 1))
+    assert near == pytest.approx(at, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("gamma", "delta", "rejected", "errors"), [(1, 0.2, 2, 3617), (0.3, 0.05, 1, 2024)]
+)
+def test_the_bound_rises_with_the_errors_when_few_rows_are_rejected(gamma, delta, rejected, errors):
+    n, counts = 100_000, errors + np.arange(-50, 50)
+    assert (np.diff(risk_bounds(np.full(100, n - rejected), counts, n, gamma, delta)) > 0).all()
