@@ -14,6 +14,8 @@ from .goals import Goal
 # A bound takes a search, so the allowed errors are solved for at a few sizes and counts (these
 # many standard deviations from the mean) and interpolated, less a margin for the interpolation.
 DEVIATIONS = np.array([-6.5, -4, -2.5, -1.5, -0.5, 0.5, 1.5, 2.5, 4, 6.5])
+# The bound bends sharply as the last rows are accepted, so these counts of rejects are solved too.
+FEW_REJECTED = np.array([1, 2, 3, 4, 5, 7, 10, 14])
 MARGIN = 0.001  # in units of √n errors
 
 
@@ -40,9 +42,9 @@ class CostGoal(Goal):
         if not self.interpolated:
             for row, size in enumerate(sizes.tolist()):
                 self._correct(allowed[row], accepted, size)
-        if accepted[-1] >= sizes[0]:
-            of_all = binomial.critical_count(n, self.bound, ACCEPT_ALL_SHARE * self.delta)
-            allowed = np.where(accepted == n, of_all, allowed)
+        # Accepting every row may suffice too, even if all below the threshold are errors.
+        of_all = binomial.critical_count(n, self.bound, ACCEPT_ALL_SHARE * self.delta)
+        allowed = np.where(accepted == n, of_all, np.maximum(allowed, of_all - (n - accepted)))
         return np.where(accepted == 0, -1, allowed)
 
     def _without_slack(self, n: Ints | int, accepted: Ints | Floats) -> Floats:
@@ -54,12 +56,14 @@ class CostGoal(Goal):
 
     def _slack(self, sizes: Ints, accepted: Ints) -> Floats:
         n = sizes[:, None]
-        deviations = (accepted - n * self.coverage) / self._spread(n)
+        deviations, rejected = (accepted - n * self.coverage) / self._spread(n), n - accepted
+        few, goal = rejected <= FEW_REJECTED[-1], replace(self, interpolated=True)
         position, slack = 2 * np.log2(n), np.full(deviations.shape, MARGIN)
         for node in range(math.floor(position.min()), math.ceil(position.max()) + 1):
-            nearness = np.maximum(1 - np.abs(position - node), 0)
-            solved = _solved_slack(replace(self, interpolated=True), max(round(2 ** (node / 2)), 2))
-            slack += nearness * np.interp(deviations, DEVIATIONS, solved)
+            solved = _solved_slack(goal, max(round(2 ** (node / 2)), 2))
+            at_node = np.interp(deviations, DEVIATIONS, solved[: len(DEVIATIONS)])
+            at_node[few] = np.interp(rejected[few], FEW_REJECTED, solved[len(DEVIATIONS) :])
+            slack += np.maximum(1 - np.abs(position - node), 0) * at_node
         return slack
 
     def _correct(self, allowed: Ints, accepted: Ints, n: int) -> None:
@@ -78,7 +82,8 @@ class CostGoal(Goal):
 @lru_cache(maxsize=256)
 def _solved_slack(goal: CostGoal, n: int) -> Floats:
     """Newton's method for the errors, whole or not, at which the bound is the wanted one."""
-    accepted = (n * goal.coverage + DEVIATIONS * goal._spread(n)).clip(0.5, n - 1)
+    usual = n * goal.coverage + DEVIATIONS * goal._spread(n)
+    accepted = np.append(usual, n - FEW_REJECTED).clip(0.5, n - 1)
     most = goal._without_slack(n, accepted)
     errors = most - 2.6 * math.sqrt(n * goal._variance(0))
     for _ in range(3):
@@ -87,4 +92,6 @@ def _solved_slack(goal: CostGoal, n: int) -> Floats:
         here, there = risk_bounds(*pair, n, goal.reject_cost, goal.delta)
         step = (goal.bound - here) / np.maximum(4 * (there - here), 0.25 / n)
         errors = tried + step
-    return (most - errors) / math.sqrt(n)
+    slack = (most - errors) / math.sqrt(n)
+    # With one reject the bound is a staircase in the errors, on which Newton's method may fail.
+    return np.where(accepted == n - 1, np.maximum(slack, slack[len(DEVIATIONS) + 1]), slack)

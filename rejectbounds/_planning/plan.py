@@ -59,10 +59,13 @@ class Plan:
         return arguments
 
     def power_at(self, sizes: ArrayLike) -> Floats:
-        """The power with other numbers of rows."""
+        """The power with other numbers of rows. A cost plan takes some 30 ms for each."""
+        return self._power_at(sizes, exactly=True)
+
+    def _power_at(self, sizes: ArrayLike, *, exactly: bool) -> Floats:
         wanted = [count("sizes", n, 0, 2 * MAX_ROWS) for n in np.ravel(sizes).tolist()]
         assumed = Assumed(self.coverage, self.expected_error, self.prevalence)
-        power = assumed.power(self._aim, exactly=len(wanted) == 1)
+        power = assumed.power(self._aim, exactly=exactly)
         return power(np.array(wanted, np.intp)).reshape(np.shape(sizes))
 
     @property

@@ -13,7 +13,8 @@ def power_curve(plan: Plan, *, ax: Axes | None = None) -> Axes:
     """Power against the number of validation rows, with the plan's size and target marked."""
     ax = axes_or_new(ax)
     sizes = np.unique(np.linspace(plan.n / 5, 1.6 * plan.n + 2, 400).astype(int))
-    ax.plot(sizes, plan.power_at(sizes), color=SERIES_COLORS[0], lw=1.2, label="power")
+    power = plan._power_at(sizes, exactly=False)
+    ax.plot(sizes, power, color=SERIES_COLORS[0], lw=1.2, label="power")
     target = f"target, {percent(plan.target_power)}"
     ax.axhline(plan.target_power, color=SERIES_COLORS[4], ls="--", label=target)
     ax.plot(plan.n, plan.power, "o", color=SERIES_COLORS[1], ms=8, label=f"{plan.n:,} rows")

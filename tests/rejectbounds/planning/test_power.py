@@ -80,7 +80,7 @@ def test_power_equals_the_enumeration_of_all_samples(aim):
 @pytest.mark.parametrize("aim", AIMS.values(), ids=AIMS)
 def test_power_stays_above_the_target_from_the_first_possible_size(aim):
     plan = rb.plan_validation(**aim, **ASSUMED)
-    power = plan.power_at(np.arange(plan.n - 1, 4 * plan.n))
+    power = plan._power_at(np.arange(plan.n - 1, 4 * plan.n), exactly=False)
     assert power[0] < 0.9 <= power[1:].min()
 
 
@@ -97,9 +97,14 @@ def test_sizes_are_near_that_of_a_known_threshold(coverage, error, cap, floor):
 def test_the_cost_curve_never_overstates_the_exact_power():
     plan = rb.plan_validation(**AIMS["cost"], **ASSUMED)
     sizes = [plan.n // 3, plan.n // 2, plan.n, plan.n + 37]
-    exact = np.array([plan.power_at(n) for n in sizes])
-    assert (exact - 0.02 <= plan.power_at(sizes)).all()
-    assert (plan.power_at(sizes) <= exact + 1e-9).all()
+    exact, curve = plan.power_at(sizes), plan._power_at(sizes, exactly=False)
+    assert (exact - 0.02 <= curve).all() and (curve <= exact + 1e-9).all()
+
+
+def test_a_cost_plan_that_rejects_almost_nothing_keeps_its_power():
+    aim = {"reject_cost": 0.8, "max_risk": 0.1564, "power": 0.8}
+    plan = rb.plan_validation(**aim, coverage=0.99, expected_error=0.072)
+    assert plan.power_at(np.arange(plan.n, plan.n + 12)).min() >= 0.8
 
 
 @pytest.mark.parametrize(
