@@ -38,6 +38,9 @@ def read_features(
     used = [i for i in range(len(table.columns)) if i not in left_out | indexes]
     check_limit(table.source, len(used), MAX_FEATURES, "features")
     y = table.labels(target)
+    classes, sizes = np.unique(y, return_counts=True)
+    if len(lone := classes[sizes == 1]):
+        table.note(f"in a single row, so perhaps misspelt, but taken as a class: {show(*lone)}")
     try:
         X = table.matrix([table.columns[i] for i in used]) if used else np.empty((len(table), 0))
     except ValueError as error:

@@ -140,6 +140,12 @@ def test_features_leave_out_indexes_with_a_note(table_of):
     assert read_named_features(table_of("GRID,x,lipid\n1,2,3\n"), result.names).tolist() == [[3, 1]]
 
 
+def test_a_class_of_one_row_gets_a_note(table_of):
+    table = table_of("x,label\n1,benign\n4,bengin\n2,benign\n7,ill\n5,ill\n")
+    read_features(table)
+    assert [note.split(": ")[-1] for note in table.notes] == ["'bengin'"]
+
+
 def test_too_many_features(table_of):
     table = table_of("".join(f"x{i}," for i in range(1001)) + "label\n" + "1," * 1001 + "a\n")
     with pytest.raises(ValueError, match="limit of 1,000 features"):
