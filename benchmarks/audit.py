@@ -3,6 +3,7 @@
 python benchmarks/audit.py FOLDER [WORKERS]
 """
 
+import math
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -26,13 +27,14 @@ def summary(cells):
         by_method[cell.check, cell.method].append(cell)
     for (check, method), group in by_method.items():
         worst = max(group, key=lambda cell: cell.violation_rate)
+        low, high = math.floor(1000 * worst.interval[0]), math.ceil(1000 * worst.interval[1])
         slacks = [cell.mean_slack for cell in group if cell.mean_slack is not None]
         yield (
             f"control: {method}" if check == "controls" else method,
             len(group),
             ", ".join(sorted({cell.verdict for cell in group})),
             f"{worst.allowed_rate:.1%}",
-            f"{worst.violation_rate:.1%} ({worst.interval[0]:.1%} to {worst.interval[1]:.1%})",
+            f"{worst.violation_rate:.1%} ({low / 10}–{high / 10})",
             f"{sum(slacks) / len(slacks):.3f}" if slacks else "",
             f"{sum(cell.vacuous_share for cell in group) / len(group):.0%}",
         )
