@@ -49,7 +49,7 @@ def family_rows(rng):
             rows = draw(f, N, rng)
             certificates = [rb.certify(*rows, max_error=CAP, family=family) for family in FAMILIES]
             coverage += [each.accepts(fresh).mean() / REPEATS for each in certificates]
-        yield name, *(f"{c:.3f}" for c in coverage), f"{coverage[-1] / coverage[0]:.1%}"
+        yield name, *(f"{c:.3f}" for c in coverage)
 
 
 if __name__ == "__main__":
@@ -57,4 +57,4 @@ if __name__ == "__main__":
         ("n", "Mean bound less the best risk", "Over the limit"),
         slack_rows(np.random.default_rng(0)),
     )
-    print_table(("World", *FAMILIES, "auto over threshold"), family_rows(np.random.default_rng(0)))
+    print_table(("World", *FAMILIES), family_rows(np.random.default_rng(0)))

@@ -26,6 +26,7 @@ METHODS = {
     "SGR": peers.sgr,
 }
 GRID = (np.arange(100_000) + 0.5) / 100_000
+VALIDITY_REPEATS = 10_000
 
 
 def oracle(samples, cap):
@@ -41,15 +42,27 @@ def oracle(samples, cap):
     return np.mean(coverages, axis=0).max()
 
 
+def judged(thresholds, f, cap):
+    """Each threshold's true coverage, and whether its true error is above the cap."""
+    true_error = np.cumsum(f(GRID)) / np.arange(1, len(GRID) + 1)
+    coverage = (1 - np.array(thresholds)).clip(0, 1)
+    return coverage, (coverage > 0) & (np.interp(coverage, GRID, true_error) > cap)
+
+
+def our_violations(f, cap, n, rng):
+    """Ours spends nearly all of δ, so its rate takes more repeats to tell from δ."""
+    draws = (rng.random((2, n)) for _ in range(VALIDITY_REPEATS))
+    thresholds = [peers.ours(1 - u, chance < f(u), cap) for u, chance in draws]
+    return judged(thresholds, f, cap)[1].mean()
+
+
 def cell(f, cap, n, repeats, rng):
     """Each method's mean true coverage, then the oracle's; and each one's share of violations."""
     samples = [(u, rng.random(n) < f(u)) for u in rng.random((repeats, n))]
-    true_error = np.cumsum(f(GRID)) / np.arange(1, len(GRID) + 1)
     thresholds = [
         [method(1 - u, wrong, cap) for u, wrong in samples] for method in METHODS.values()
     ]
-    coverage = (1 - np.array(thresholds)).clip(0, 1)
-    broken = (coverage > 0) & (np.interp(coverage, GRID, true_error) > cap)
+    coverage, broken = judged(thresholds, f, cap)
     return [*coverage.mean(axis=1), oracle(samples, cap)], broken.mean(axis=1)
 
 
@@ -66,6 +79,8 @@ def main(repeats="300"):
         ("Violations in the worst cell", *(f"{share:.1%}" for share in broken.max(axis=0)), ""),
     ]
     print_table(("", *METHODS, "Oracle"), rows)
+    worst = max(our_violations(WORLDS[name], cap, n, rng) for name, cap, n in keys)
+    print(f"Our violations in the worst cell, of {VALIDITY_REPEATS:,} repeats: {worst:.2%}")
 
 
 if __name__ == "__main__":

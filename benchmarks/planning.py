@@ -10,7 +10,7 @@ from scipy.stats import binom
 import rejectbounds as rb
 
 CASES = ((0.8, 0.01, 0.02), (0.6, 0.02, 0.05), (0.9, 0.03, 0.05))  # coverage, true error, cap
-STUDIES = 4000
+STUDIES = 40_000
 
 
 def floor(coverage, error, cap):
@@ -24,7 +24,8 @@ def floor(coverage, error, cap):
 def success(plan, rng):
     """In the least favourable world, where every row below the assumed threshold is wrong."""
     successes = 0
-    for u, chance in rng.random((STUDIES, 2, plan.n)):
+    for _ in range(STUDIES):
+        u, chance = rng.random((2, plan.n))
         wrong = (u > plan.coverage) | (chance < plan.expected_error)
         certificate = rb.certify(
             wrong, 1 - u, y_pred=np.zeros_like(wrong), **plan.certify_arguments
