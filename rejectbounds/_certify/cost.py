@@ -92,9 +92,10 @@ def _largest_error_mass(rate: Floats, scale: Floats, power: Floats, bets: Bets) 
         scale * (bets.hit - bets.error) / rate,
     )
     mass = ((1 - offset) / slope).min(axis=1, keepdims=True)
+    negligible = np.exp(-300 / power)  # a power that underflows is ten times as slow
     for _ in range(4):
         value = (offset + slope * mass).clip(0, 1)
-        lower_power = value ** (power - 1) * (value > 0)
+        lower_power = np.maximum(value, negligible) ** (power - 1) * (value > 0)
         total = (lower_power * value).sum(axis=1, keepdims=True).clip(min=1)
         steepness = (lower_power * slope).sum(axis=1, keepdims=True) + 1e-300
         mass = mass + total * np.expm1(-np.log(total) / power) / steepness

@@ -60,9 +60,11 @@ class CostGoal(Goal):
         few, goal = rejected <= FEW_REJECTED[-1], replace(self, interpolated=True)
         position, slack = 2 * np.log2(n), np.full(deviations.shape, MARGIN)
         for node in range(math.floor(position.min()), math.ceil(position.max()) + 1):
-            solved = _solved_slack(goal, max(round(2 ** (node / 2)), 2))
-            at_node = np.interp(deviations, DEVIATIONS, solved[: len(DEVIATIONS)])
-            at_node[few] = np.interp(rejected[few], FEW_REJECTED, solved[len(DEVIATIONS) :])
+            size = max(round(2 ** (node / 2)), 2)
+            at_node = np.interp(deviations, DEVIATIONS, _solved_slack(goal, size, False))
+            if few.any():
+                solved = _solved_slack(goal, size, True)
+                at_node[few] = np.interp(rejected[few], FEW_REJECTED, solved)
             slack += np.maximum(1 - np.abs(position - node), 0) * at_node
         return slack
 
@@ -79,11 +81,11 @@ class CostGoal(Goal):
                 allowed[moving] += step
 
 
-@lru_cache(maxsize=256)
-def _solved_slack(goal: CostGoal, n: int) -> Floats:
+@lru_cache(maxsize=512)
+def _solved_slack(goal: CostGoal, n: int, few_rejected: bool) -> Floats:
     """Newton's method for the errors, whole or not, at which the bound is the wanted one."""
     usual = n * goal.coverage + DEVIATIONS * goal._spread(n)
-    accepted = np.append(usual, n - FEW_REJECTED).clip(0.5, n - 1)
+    accepted = (n - FEW_REJECTED if few_rejected else usual).clip(0.5, n - 1)
     most = goal._without_slack(n, accepted)
     errors = most - 2.6 * math.sqrt(n * goal._variance(0))
     for _ in range(3):
@@ -92,6 +94,12 @@ def _solved_slack(goal: CostGoal, n: int) -> Floats:
         here, there = risk_bounds(*pair, n, goal.reject_cost, goal.delta)
         step = (goal.bound - here) / np.maximum(4 * (there - here), 0.25 / n)
         errors = tried + step
+        if np.abs(step).max() < MARGIN * math.sqrt(n):
+            break
     slack = (most - errors) / math.sqrt(n)
-    # With one reject the bound is a staircase in the errors, on which Newton's method may fail.
-    return np.where(accepted == n - 1, np.maximum(slack, slack[len(DEVIATIONS) + 1]), slack)
+    one_reject = accepted == n - 1
+    if one_reject.any():
+        # Here the bound is a staircase in the errors, on which Newton's method may fail.
+        two_rejects = (slack if few_rejected else _solved_slack(goal, n, True))[1]
+        slack[one_reject] = slack[one_reject].clip(min=two_rejects)
+    return slack
