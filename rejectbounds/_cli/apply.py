@@ -49,7 +49,7 @@ def command(
     certificate, layout = load_with_columns(saved)
     if not isinstance(certificate, Certificate):
         raise ValueError(f"{saved!r} holds a model, not a certificate: use `rejectbounds explain`")
-    with open_table(file, sheet) as table:
+    with open_table(file, sheet, keep_text=True) as table:
         layout = layout or _layout_of(table, certificate, flags)
         rows = read_scores_like(table, layout, certificate.rejector.classes, **flags)
         accepted = _accepted(certificate, rows, table, allow_new_classes)
@@ -81,11 +81,11 @@ def _layout_of(table: Table, certificate: Certificate, flags: dict[str, Any]) ->
 
 def _accepted(certificate: Certificate, rows: Scores, table: Table, allow_new: bool) -> Any:
     known = certificate.rejector.classes
-    if rows.y_pred is None or len(rows.classes) == len(known):
-        return certificate.accepts(rows.scores, rows.y_pred)
-    one_threshold = certificate.family == "threshold"
-    if one_threshold and allow_new:
+    all_known, one_threshold = len(rows.classes) == len(known), certificate.family == "threshold"
+    if rows.y_pred is None or (one_threshold and (all_known or allow_new)):
         return certificate.accepts(rows.scores)
+    if all_known:
+        return certificate.accepts(rows.scores, rows.y_pred)
     advice = ". If it is a rare class of the same classifier, use --allow-new-classes"
     raise table.error(
         int(np.argmin(np.isin(rows.y_pred, known))),

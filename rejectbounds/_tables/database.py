@@ -9,10 +9,12 @@ from __future__ import annotations
 import csv
 import glob
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from .limits import MAX_CELL_LENGTH
 
@@ -67,3 +69,25 @@ def load_rows(
             csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
         source = csv_source(path, ["VARCHAR"] * width)
         database.execute(f"CREATE OR REPLACE TABLE {name} AS FROM {source}")
+
+
+def load_numbers(
+    database: DuckDBPyConnection, name: str, columns: Mapping[str, np.ndarray]
+) -> None:
+    """Store arrays of numbers or booleans as a table; NaN becomes NULL."""
+    database.register("arrays", {key: np.ascontiguousarray(it) for key, it in columns.items()})
+    database.execute(f"CREATE OR REPLACE TABLE {name} AS FROM arrays")
+    database.unregister("arrays")
+
+
+def load_texts(database: DuckDBPyConnection, name: str, cells: Sequence[object]) -> None:
+    """Store a column of text, under the table's own name; None and NaN become NULL.
+
+    Each distinct text goes over once. Some duckdb versions fail on an array of objects.
+    """
+    code = {cell: i for i, cell in enumerate(set(cells))}
+    load_rows(database, "texts", ((i, it if it == it else None) for it, i in code.items()), 2)
+    codes = np.fromiter(map(code.__getitem__, cells), np.int32, len(cells))
+    load_numbers(database, "codes", {"code": codes})
+    rows = "codes JOIN texts ON code = c0::INTEGER ORDER BY codes.rowid"
+    database.execute(f"CREATE OR REPLACE TABLE {name} AS SELECT texts.c1 AS {name} FROM {rows}")

@@ -14,8 +14,11 @@ from .table import Table
 from .text import read_text
 
 
-def read_table(path: StrPath, *, sheet: str | None = None) -> Table:
-    """Read a file, or standard input for "-". The content decides the format, not the suffix."""
+def read_table(path: StrPath, *, sheet: str | None = None, keep_text: bool = False) -> Table:
+    """Read a file, or standard input for "-". The content decides the format, not the suffix.
+
+    `keep_text` spares a table that will be written back a second pass over the file.
+    """
     import duckdb
 
     source = "standard input" if path == "-" else repr(os.fspath(path))
@@ -28,7 +31,7 @@ def read_table(path: StrPath, *, sheet: str | None = None) -> Table:
         elif data.startswith(b"PAR1") and b"\0" in data:
             table = _read_parquet(source, data)
         else:
-            table = read_text(source, data)
+            table = read_text(source, data, keep_text)
     except (duckdb.Error, OSError) as error:
         reason = str(error).partition("\n")[0]
         raise ValueError(f"cannot read {source}, which may be damaged: {reason}") from error

@@ -24,7 +24,7 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = "\t;|,"  # the comma comes last: in a tie it is a decimal comma
 
 
-def read_text(source: str, data: bytes) -> Table:
+def read_text(source: str, data: bytes, keep_text: bool) -> Table:
     data, bom = _as_utf8(source, data)
     separator = _find_separator(source, data)
     sample = list(islice(_rows(source, data, separator), SAMPLE_ROWS))
@@ -56,11 +56,12 @@ def read_text(source: str, data: bytes) -> Table:
 
     types = _quick_types(data, offset, first_rows, len(names))
     decimal_comma = separator != "," and has_decimal_comma(c for row in first_rows for c in row)
-    quick = "DOUBLE" in types and not decimal_comma and load(types)
+    quick = "DOUBLE" in types and not (decimal_comma or keep_text) and load(types)
     if not quick:
         load_text()
     table = Table(source, names, database, lambda index: next(islice(body(), index, None))[0])
-    table.separator, table.decimal_comma, table.bom = separator, decimal_comma, bom
+    table.decimal_comma, table.bom = decimal_comma, bom
+    table.separator = separator if len(names) > 1 or decimal_comma else ","  # one column shows none
     table.reload_as_text = load_text if quick else None
     check_surroundings(table, sample[: at + 1])
     if b'"' in data:

@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from .._atomic import StrPath, atomic_write, check_not_input
 from . import excel
 from .cells import FORMULA, NUMBER, fold, show
-from .database import literal, load_rows, scratch_file
+from .database import literal, load_numbers, load_texts, scratch_file
 from .limits import check_limit
 from .table import Table
 
@@ -90,14 +90,17 @@ def _join(table: Table, new_columns: Mapping[str, ArrayLike]) -> list[str]:
         if array.shape != (len(table),):
             raise ValueError(f"column {show(name)} needs {len(table)} values, got {array.shape}")
     types = [_SQL_TYPES.get(array.dtype.kind, "VARCHAR") for array in arrays]
-    cells = [np.where(a != a, np.array(None), a) if a.dtype.kind in "fO" else a for a in arrays]
-    rows = zip(*(column.tolist() for column in cells), strict=True)
-    load_rows(table.database, "added", rows, len(arrays))
     first = len(table.columns)
-    new = "".join(f", added.c{k}::{kind} AS c{first + k}" for k, kind in enumerate(types))
-    table.query(
-        f"CREATE OR REPLACE VIEW joined AS SELECT cells.*{new} FROM cells POSITIONAL JOIN added"
-    )
+    added = {f"c{first + k}": pair for k, pair in enumerate(zip(arrays, types, strict=True))}
+    numbers = {name: array for name, (array, kind) in added.items() if kind != "VARCHAR"}
+    load_numbers(table.database, "numbers", {"row": np.arange(len(table)), **numbers})
+    sources = ["cells", "numbers"]
+    for name in added.keys() - numbers.keys():
+        load_texts(table.database, name, added[name][0].tolist())
+        sources.append(name)
+    new = "".join(f", {name}::{kind} AS {name}" for name, (_, kind) in added.items())
+    joined = " POSITIONAL JOIN ".join(sources)
+    table.query(f"CREATE OR REPLACE VIEW joined AS SELECT cells.*{new} FROM {joined}")
     return types
 
 

@@ -50,3 +50,19 @@ def test_a_refusal_writes_nothing(table_of, tmp_path, name, message):
     with pytest.raises(ValueError, match=message):
         write_table(table_of("a,b\nx\x1by,1\n"), {"c": [1]}, tmp_path / name)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["a,b\nx\x1by,1\n"]
+
+
+def test_new_text_stays_in_its_row_in_a_long_table(table_of, tmp_path):
+    n = 300_000  # several of duckdb's row groups, which its threads share
+    table = table_of("row\n" + "".join(f"{i}\n" for i in range(n)))
+    words = [f"w{i % 1009}" if i % 3 else None for i in range(n)]
+    last_only = [None] * (n - 1) + ["é"]
+    write_table(table, {"word": words, "n": np.arange(n), "rare": last_only}, tmp_path / "out.csv")
+    expected = [f"{i},{words[i] or ''},{i},{last_only[i] or ''}" for i in range(n)]
+    assert (tmp_path / "out.csv").read_text(encoding="utf-8").splitlines()[1:] == expected
+
+
+@pytest.mark.parametrize(("cell", "line"), [("0.5", "0.5,1"), ("0,5", "0,5;1")])
+def test_one_column_gets_commas_unless_its_numbers_have_them(table_of, capsysbinary, cell, line):
+    write_table(table_of(f"p\n{cell}\n"), {"n": [1]})
+    assert capsysbinary.readouterr().out.decode().splitlines()[1] == line
