@@ -145,6 +145,8 @@ class Labels:
         integers = [whole(name) for name in new]
         as_text = None in integers or any(isinstance(value, str) for value in self._saved)
         classes = np.array(self._saved + (new if as_text else integers))
-        if as_text and classes.itemsize * len(numbers) > _MAX_ARRAY_BYTES:
-            classes = classes.astype(object)  # else every row takes the room of the longest label
+        # Fixed-width text is quicker to certify. Shared strings are quicker to write back for a
+        # saved rule, and do not each take the room of the longest label.
+        if as_text and (self._saved or classes.itemsize * len(numbers) > _MAX_ARRAY_BYTES):
+            classes = classes.astype(object)
         return classes[np.asarray(numbers)]
