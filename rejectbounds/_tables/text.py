@@ -54,9 +54,9 @@ def read_text(source: str, data: bytes, keep_text: bool) -> Table:
             # Slower, but passes over lines of spaces and can name a faulty row.
             load_rows(database, "cells", rectangular(source, body(True), len(names)), len(names))
 
-    types = _quick_types(data, offset, first_rows, len(names))
     decimal_comma = separator != "," and has_decimal_comma(c for row in first_rows for c in row)
-    quick = "DOUBLE" in types and not (decimal_comma or keep_text) and load(types)
+    types = [] if decimal_comma or keep_text else _quick_types(data, offset, first_rows, len(names))
+    quick = "DOUBLE" in types and load(types)
     if not quick:
         load_text()
     table = Table(source, names, database, lambda index: next(islice(body(), index, None))[0])

@@ -90,15 +90,17 @@ def _join(table: Table, new_columns: Mapping[str, ArrayLike]) -> list[str]:
         if array.shape != (len(table),):
             raise ValueError(f"column {show(name)} needs {len(table)} values, got {array.shape}")
     types = [_SQL_TYPES.get(array.dtype.kind, "VARCHAR") for array in arrays]
-    first = len(table.columns)
-    added = {f"c{first + k}": pair for k, pair in enumerate(zip(arrays, types, strict=True))}
-    numbers = {name: array for name, (array, kind) in added.items() if kind != "VARCHAR"}
-    load_numbers(table.database, "numbers", {"row": np.arange(len(table)), **numbers})
+    names = [f"c{len(table.columns) + k}" for k in range(len(arrays))]
+    numbers = {"row": np.arange(len(table))}  # a table needs a column, even if all new are text
     sources = ["cells", "numbers"]
-    for name in added.keys() - numbers.keys():
-        load_texts(table.database, name, added[name][0].tolist())
-        sources.append(name)
-    new = "".join(f", {name}::{kind} AS {name}" for name, (_, kind) in added.items())
+    for name, array, kind in zip(names, arrays, types, strict=True):
+        if kind == "VARCHAR":
+            load_texts(table.database, name, array.tolist())
+            sources.append(name)
+        else:
+            numbers[name] = array
+    load_numbers(table.database, "numbers", numbers)
+    new = "".join(f", {name}::{kind} AS {name}" for name, kind in zip(names, types, strict=True))
     joined = " POSITIONAL JOIN ".join(sources)
     table.query(f"CREATE OR REPLACE VIEW joined AS SELECT cells.*{new} FROM {joined}")
     return types
