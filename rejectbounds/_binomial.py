@@ -28,11 +28,6 @@ def likely_ranges(n: ArrayLike, p: float, log_tail: float) -> tuple[Ints, Ints]:
     return low.astype(np.intp), high.astype(np.intp)
 
 
-def likely_range(n: int, p: float, log_tail: float = 30.0) -> tuple[int, int]:
-    low, high = likely_ranges(n, p, log_tail)
-    return int(low), int(high)
-
-
 def critical_count(n: ArrayLike, p: float, level: float) -> Ints:
     """The largest k with P(at most k) <= level; -1 if there is none."""
     low, high = likely_ranges(n, p, 1 - np.log(min(level, 1 - level)))

@@ -32,7 +32,7 @@ def least_risk_bound(ranking: Ranking, gamma: float, delta: float) -> tuple[int,
         width = -(-width // BRANCHES)
         first, last = _divided(ranking, first, last, width)
         evidence = _evidence(ranking, first, last, best[0] - 0.99 * SEARCH_MARGIN, gamma, delta)
-        kept = ~(evidence < 0)
+        kept = ~(evidence < 0)  # NaN rules nothing out
         first, last, evidence = first[kept], last[kept], evidence[kept]
         if width == 1 and len(last):
             best = min(best, *map(least, np.array_split(last, 1 + len(last) // 4096)))
