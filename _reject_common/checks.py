@@ -23,6 +23,17 @@ def open_fraction(name: str, value: Any) -> float:
     return number_between(name, value, 0, 1, ends=False)
 
 
+def checked_confidence(value: Any) -> float:
+    """Below a half, a promise would more often be false than true: that is α, given by habit."""
+    confidence = open_fraction("confidence", value)
+    if confidence < 0.5:
+        raise ValueError(
+            f"confidence is the chance that the promise is true, and must be at least 0.5, got "
+            f"{confidence:g}. For a significance level of {confidence:g}, give {1 - confidence:g}"
+        )
+    return confidence
+
+
 def fraction(name: str, value: Any) -> float:
     return number_between(name, value, 0, 1, ends=True)
 

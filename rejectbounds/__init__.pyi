@@ -6,6 +6,8 @@ from ._certify.certificate import Certificate as Certificate
 from ._certify.certificate import DecisionTable as DecisionTable
 from ._certify.certify import certify as certify
 from ._certify.pilot import plan_from_pilot as plan_from_pilot
+from ._core.checks import Finding as Finding
+from ._core.checks import FindingError as FindingError
 from ._io.saved import load as load
 from ._io.saved import save as save
 from ._models.classifier import RejectClassifier as RejectClassifier

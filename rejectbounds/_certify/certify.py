@@ -8,14 +8,14 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from _reject_common.checks import one_of, open_fraction
+from _reject_common.checks import checked_confidence, one_of, open_fraction
 
 from .._claims._request import Request, requested
 from .._core.budget import Budget
+from .._core.checks.copies import REPEATED, has_copies
+from .._core.checks.reuse import fingerprints_of
 from .._core.columns import check_same_rows
-from .._core.copies import REPEATED, has_copies
-from .._core.dealer import Seed
-from .._core.fingerprints import fingerprints_of
+from .._core.dealer import SplitSeed
 from .._core.labels import Label
 from .._core.outcomes import sample_of
 from .._core.partition import Segments, group_codes
@@ -42,7 +42,7 @@ def certify(
     classes: ArrayLike | None = None,
     confidence: float = 0.95,
     planned_coverage: float | None = None,
-    rng: Seed = 0,
+    rng: SplitSeed = "auto",
     correct: ArrayLike | None = None,
     loss: ArrayLike | None = None,
     loss_range: tuple[float, float] | None = None,
@@ -144,7 +144,7 @@ def certify(
     asked |= {"max_loss": max_loss} | other_claims
     one_of("family", family, [*KNOWN, "auto"])
     one_of("group_method", group_method, grouped.GROUP_METHODS)
-    confidence = open_fraction("confidence", confidence)
+    confidence = checked_confidence(confidence)
     if groups is None and group_method != "auto":
         raise ValueError(f"group_method={group_method!r} needs groups, got None")
     truths = {"y_true": y_true, "correct": correct, "loss": loss}
@@ -164,14 +164,14 @@ def certify(
     samples = candidates(read, scores, rank_by)
     first = next(iter(samples.values()))
     request = requested(asked, () if y_true is None else first.rows.classes, first.loss_range)
-    settings = Settings(
-        _checked_family(family, request, first), _checked_coverage(planned_coverage, request), rng
-    )
+    family = _checked_family(family, request, first)
+    planned_coverage = _checked_coverage(planned_coverage, request)
     of_segments = None if segments is None else Segments.of(segments, len(first))
     if groups is not None:
         codes = group_codes(groups, len(first))
         samples = {name: replace(sample, groups=codes) for name, sample in samples.items()}
 
+    settings = Settings(family, planned_coverage, next(iter(samples.values())).lottery(rng))
     budget = Budget(1 - confidence)
     parts = budget.divided(dict.fromkeys(samples, 1))
     tried = {

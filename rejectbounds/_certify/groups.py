@@ -8,8 +8,7 @@ import numpy as np
 from .._claims._claim import Claim
 from .._claims._request import Request
 from .._core.budget import Budget
-from .._core.dealer import Dealer, Seed
-from .._core.partition import one_of_each_group
+from .._core.dealer import Dealer, Lottery
 from .._core.sample import Sample
 from .._rejectors.evidence import OfGroups
 from .._rejectors.path import path_of_quantiles
@@ -42,14 +41,13 @@ def evidence(
         raise ValueError(f"group_method='all_rows' has no proof with {obstacle}: use 'one_row'")
     is_promising = not obstacle and _has_groups_enough(sample, claims[0], budget.level)
     if method == "all_rows" or (method == "auto" and is_promising):
-        return _by_group_means(sample, settings.rng, method)
-    return _with_one_row_each(sample, settings.rng)
+        return _by_group_means(sample, settings.lottery, method)
+    return _with_one_row_each(sample, settings.lottery)
 
 
-def _with_one_row_each(sample: Sample, rng: Seed) -> Sample:
+def _with_one_row_each(sample: Sample, lottery: Lottery) -> Sample:
     assert sample.groups is not None
-    drawn = one_of_each_group(sample.groups, rng, sample.rows.score, sample.loss)
-    return replace(sample, drawn=drawn)
+    return replace(sample, drawn=lottery.one_of_each_group(sample.groups))
 
 
 def _has_groups_enough(sample: Sample, claim: Claim, delta: float) -> bool:
@@ -59,15 +57,15 @@ def _has_groups_enough(sample: Sample, claim: Claim, delta: float) -> bool:
     return sample.n_groups * cap / (1 - cap) >= -7 * math.log(delta)
 
 
-def _by_group_means(sample: Sample, rng: Seed, method: str) -> OfGroups | Sample:
+def _by_group_means(sample: Sample, lottery: Lottery, method: str) -> OfGroups | Sample:
     """The evidence of all rows; or, where groups seem too small for that, one row of each."""
     assert sample.groups is not None
     fewest, share, most = _SET_ASIDE
     n_aside = min(max(fewest, int(share * sample.n_groups)), most, sample.n_groups // 2)
-    dealer = Dealer.shuffling(sample.n_groups, rng, sample.groups, sample.rows.score, sample.loss)
+    dealer = Dealer.shuffling(sample.n_groups, lottery.generator)
     is_aside = np.isin(sample.groups, dealer.deal(n_aside))
     aside = sample.take(is_aside)
     rest = sample.take(~is_aside)
     if method == "auto" and len(aside) < 2 * n_aside:
-        return _with_one_row_each(rest, rng)
+        return _with_one_row_each(rest, lottery)
     return OfGroups(rest, path_of_quantiles(aside.rows.score))

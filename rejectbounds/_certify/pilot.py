@@ -7,15 +7,16 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from _reject_common.checks import number_between, one_of, open_fraction
+from _reject_common.checks import checked_confidence, number_between, one_of
 from _reject_common.progress import progress
 
 from .._claims._request import Request, requested
 from .._claims._result import ClaimResult, clauses_of
 from .._core.columns import check_same_rows
+from .._core.dealer import Lottery
 from .._core.labels import Label
 from .._core.outcomes import sample_of
-from .._core.partition import Segments, group_codes, one_of_each_group
+from .._core.partition import Segments, group_codes
 from .._core.sample import Sample
 from .._planning.comparison import Comparison
 from .._planning.pilot import NEW_ROWS_WARNING, PilotPlan, from_counts
@@ -151,8 +152,8 @@ def plan_from_pilot(
         checked_segments(shares, request)
     resampling = Resampling(
         request=request,
-        settings=Settings(family, None, 0),
-        confidence=open_fraction("confidence", confidence),
+        settings=Settings(family, None, Lottery(0)),
+        confidence=checked_confidence(confidence),
         power=number_between("power", power, 0.5, 0.95, ends=True),  # few trials tell no more
         max_risk=_checked_risk(max_risk, request),
         coverage=coverage,
@@ -186,7 +187,8 @@ def _parts(
     of_segments = None if segments is None else Segments.of(segments, len(sample))
     if groups is not None:
         codes = group_codes(groups, len(sample))
-        sample = replace(sample, drawn=one_of_each_group(codes, 0, sample.rows.score, sample.loss))
+        lottery = replace(sample, groups=codes).lottery(0)
+        sample = replace(sample, drawn=lottery.one_of_each_group(codes))
     if of_segments is None:
         return {label: sample.independent().part(label) for label in request.parts}
     parts = {label: sample.take(rows).independent() for label, rows in of_segments.rows().items()}

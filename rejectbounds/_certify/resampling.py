@@ -84,7 +84,8 @@ class Resampling:
     def _trial(self, world: World, n: int, budget: Budget, rng: np.random.Generator) -> Mask | None:
         """The world's rows that one study's rule accepts; None if the study fails."""
         study = world.sample.take(rng.choice(len(world.sample), n, p=world.weights))
-        choice = choose_for(self.request, study, budget, self.settings)
+        settings = replace(self.settings, lottery=study.lottery(0))
+        choice = choose_for(self.request, study, budget, settings)
         last = choice.results[-1]
         if not last.certified or (self.max_risk is not None and last.bound > self.max_risk):
             return None

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._claims._claim import Finding, Scope
+from .._claims._claim import Scope, Solution
 from .._claims._request import Claims, Request, budget_of_each
 from .._claims._result import ClaimResult
 from .._core.budget import Budget
-from .._core.dealer import Seed
+from .._core.dealer import Lottery
 from .._core.kinds import OneProbability
 from .._core.kinds.scales import PROBABILITIES
 from .._core.sample import Sample
@@ -30,7 +30,7 @@ class Settings:
 
     family: str
     planned_coverage: float | None
-    rng: Seed
+    lottery: Lottery
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def _choose(claims: Claims, sample: Sample, budget: Budget, settings: Settings) 
     budgets = _budget_of_each_family(sample, budget) if family == "auto" else {family: budget}
     choices = [
         replace(solved(claims, evidence, share, settings.planned_coverage), route=route)
-        for evidence, share, route in _ways_to_rank(sample, budgets, settings.rng)
+        for evidence, share, route in _ways_to_rank(sample, budgets, settings.lottery)
     ]
     best = choices[0] if len(choices) == 1 else min(choices, key=lambda it: _badness(it, sample))
     shared = "; the choice among the families is allowed for" if family == "auto" else ""
@@ -71,7 +71,7 @@ def _choose(claims: Claims, sample: Sample, budget: Budget, settings: Settings) 
 
 
 def _ways_to_rank(
-    sample: Sample, budgets: dict[str, Budget], rng: Seed
+    sample: Sample, budgets: dict[str, Budget], lottery: Lottery
 ) -> Iterator[tuple[Evidence, Budget, str]]:
     if "threshold" in budgets:
         yield OneThreshold(sample), budgets["threshold"], ""
@@ -79,7 +79,7 @@ def _ways_to_rank(
     if not richer:
         return
     n_learning = min(int(LEARNING_SHARE * len(sample)), MAX_LEARNING_ROWS)
-    learning, certifying = sample.split(n_learning, rng)
+    learning, certifying = sample.split(n_learning, lottery)
     low, high = sample.loss_range or (0, 1)
     losses = (learning.loss - low) / (high - low)
     for name, budget in richer.items():
@@ -116,25 +116,25 @@ def solved(
     scope = Scope()
     if planned_coverage is not None:
         scope = Scope(fewest_accepted=planned_start(len(evidence), planned_coverage))
-    findings: list[Finding] = []
+    solutions: list[Solution] = []
     for claim, share in zip(claims, budget_of_each(claims, budget), strict=True):
-        finding = claim.solve(evidence, scope, share)
-        findings.append(finding)
-        if finding.span is not None:
-            scope = replace(scope, allowed=finding.span)
-        if finding.fewest_accepted is not None:
-            scope = replace(scope, fewest_accepted=finding.fewest_accepted)
-    certified = all(finding.span is not None for finding in findings)
+        solution = claim.solve(evidence, scope, share)
+        solutions.append(solution)
+        if solution.span is not None:
+            scope = replace(scope, allowed=solution.span)
+        if solution.fewest_accepted is not None:
+            scope = replace(scope, fewest_accepted=solution.fewest_accepted)
+    certified = all(solution.span is not None for solution in solutions)
     results = tuple(
         ClaimResult(
             name=claim.name,
             value=claim.value,
             certified=certified,
-            bound=finding.bound if certified else claim.loss_range[1],
+            bound=solution.bound if certified else claim.loss_range[1],
             loss_range=claim.loss_range,
-            lowest_cap=finding.lowest_cap,
+            lowest_cap=solution.lowest_cap,
         )
-        for claim, finding in zip(claims, findings, strict=True)
+        for claim, solution in zip(claims, solutions, strict=True)
     )
     span = scope.allowed if certified else scope.allowed._replace(low=math.inf)
     return Choice(evidence.family, evidence.thresholds(span), results, len(evidence))

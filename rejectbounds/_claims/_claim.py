@@ -24,7 +24,7 @@ class Scope:
     fewest_accepted: int | None = None  # the rows that will be accepted, if fixed in advance
 
 
-class Finding(NamedTuple):
+class Solution(NamedTuple):
     """The thresholds at which a claim is certified, None for none, and the bound there."""
 
     span: Span | None
@@ -66,7 +66,7 @@ class Claim(ABC):
         return number_between(name, open_fraction(name, value), MIN_CAP, 1, ends=True)
 
     @abstractmethod
-    def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Finding:
+    def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Solution:
         """Thresholds within the scope that all meet the claim, but with the chance spent."""
 
     @abstractmethod

@@ -11,7 +11,7 @@ from .._core.rounding import Span
 from .._rejectors.evidence import Evidence
 from .._stats.betting import mean_limit
 from .._stats.graded import graded_bets, least_of_each_stretch
-from ._claim import Finding, Scope
+from ._claim import Scope, Solution
 from ._graded import GradedClaim, levels
 
 AIMS = (np.arange(12) + 0.5) / 12  # as shares of the cost of rejecting every case
@@ -23,12 +23,12 @@ class LeastCost(GradedClaim):
     picks_threshold = True
     combines = False
 
-    def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Finding:
+    def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Solution:
         ranking = self.ranking(evidence.scores(-1), evidence.scores(1), evidence.sample.loss)
         gamma = self.scaled(self.value)
         if gamma >= 1:  # no answer costs more than a reject
             of_all = self.unscaled(mean_limit(ranking.losses, budget.spend()))
-            return Finding(Span(high=-math.inf), of_all)
+            return Solution(Span(high=-math.inf), of_all)
         level = levels(budget)
         of_all = self.unscaled(mean_limit(ranking.losses, level.accept_all))
         found = [(self.value, Span(math.inf)), (of_all, Span(high=-math.inf))]
@@ -41,7 +41,7 @@ class LeastCost(GradedClaim):
             bounds = ranking.bounds(cuts, bets, level.bets, lambda rate, loss: gamma * rate + loss)
             found += zip(map(self.unscaled, bounds), (cut.span for cut in cuts), strict=True)
         bound, span = min(found)
-        return Finding(span, bound)
+        return Solution(span, bound)
 
     def sentence(self, bound: float, cases: str) -> str:
         return (

@@ -11,7 +11,7 @@ from .._core.rounding import Span
 from .._rejectors.evidence import Evidence
 from .._stats.betting import mean_limit
 from .._stats.graded import graded_bets, least_of_each_stretch
-from ._claim import Finding, Scope
+from ._claim import Scope, Solution
 from ._graded import levels
 from .max_loss import MaxLoss
 
@@ -22,7 +22,7 @@ class LeastLoss(MaxLoss):
     name = "least_loss"
     help = ""
 
-    def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Finding:
+    def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Solution:
         assert scope.fewest_accepted is not None
         ranking = self.ranking(evidence.scores(-1), evidence.scores(1), evidence.sample.loss)
         level = levels(budget)
@@ -34,7 +34,7 @@ class LeastLoss(MaxLoss):
             bounds = ranking.bounds(cuts, bets, level.bets, _mean_among_accepted)
             found += zip(bounds.tolist(), (cut.span for cut in cuts), strict=True)
         bound, span = min(found)
-        return Finding(span, self.unscaled(bound))
+        return Solution(span, self.unscaled(bound))
 
     def sentence(self, bound: float, cases: str) -> str:
         return super().sentence(self.shortened(bound), cases)

@@ -9,7 +9,7 @@ from .._core.wording import percent
 from .._rejectors.evidence import Evidence, OfGroups
 from .._stats.staircase import Boundary, boundary_for, planned_start
 from .._stats.walk import lowest_cap, most_accepting
-from ._claim import Claim, Finding, Goal, Scope
+from ._claim import Claim, Goal, Scope, Solution
 
 
 class MaxError(Claim):
@@ -19,15 +19,15 @@ class MaxError(Claim):
     picks_threshold = True
     caps_mean_of_groups = True
 
-    def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Finding:
+    def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Solution:
         if isinstance(evidence, OfGroups):
             found = evidence.most_accepting(evidence.sample.loss, self.value, budget.spend())
-            return Finding(found, self.value)
+            return Solution(found, self.value)
         test = evidence.ties_kept, self.value, budget.spend(), scope.fewest_accepted, scope.allowed
         span = most_accepting(*test)
         if span is None:
-            return Finding(None, 1.0, lowest_cap=lowest_cap(*test))
-        return Finding(span, self.value)
+            return Solution(None, 1.0, lowest_cap=lowest_cap(*test))
+        return Solution(span, self.value)
 
     def sentence(self, bound: float, cases: str) -> str:
         return f"at most {percent(bound)} of accepted {cases} are wrong"

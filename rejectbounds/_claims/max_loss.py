@@ -10,7 +10,7 @@ from .._core.budget import Budget
 from .._rejectors.evidence import Evidence, OfGroups
 from .._stats.betting import cleared_ranks
 from .._stats.ranking import Ranking
-from ._claim import MIN_CAP, Finding, Scope
+from ._claim import MIN_CAP, Scope, Solution
 from ._graded import GradedClaim
 
 
@@ -29,11 +29,11 @@ class MaxLoss(GradedClaim):
                 f"losses, and {MIN_CAP:g} of that range or more from each end, got {self.value:g}"
             )
 
-    def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Finding:
+    def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Solution:
         losses = self.scaled(evidence.sample.loss)
         cap = self.scaled(self.value)
         if isinstance(evidence, OfGroups):
-            return Finding(evidence.most_accepting(losses, cap, budget.spend()), self.value)
+            return Solution(evidence.most_accepting(losses, cap, budget.spend()), self.value)
         worst_case = np.where(losses > cap, evidence.scores(1), evidence.scores(-1))
         order = np.argsort(worst_case)
         ranking = Ranking(worst_case[order], np.empty(0, np.intp))
@@ -42,10 +42,10 @@ class MaxLoss(GradedClaim):
         is_cleared[:-1] &= descending[1:] < descending[:-1]  # equal scores go together
         is_cleared &= descending >= scope.allowed.low
         if not is_cleared.any():
-            return Finding(None, self.value)
+            return Solution(None, self.value)
         accepted = int(np.flatnonzero(is_cleared)[-1]) + 1
         span = ranking.span(accepted, accepted)
-        return Finding(span and span.within(scope.allowed), self.value)
+        return Solution(span and span.within(scope.allowed), self.value)
 
     def sentence(self, bound: float, cases: str) -> str:
         return f"the mean loss of accepted {cases} is at most {bound:.15g}"

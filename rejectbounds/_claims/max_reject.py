@@ -12,7 +12,7 @@ from .._core.wording import percent
 from .._rejectors.evidence import Evidence
 from .._stats import binomial
 from .._stats.rungs import RUNG_WEIGHTS
-from ._claim import Claim, Finding, Goal, Scope
+from ._claim import Claim, Goal, Scope, Solution
 
 
 class MaxReject(Claim):
@@ -21,14 +21,14 @@ class MaxReject(Claim):
     method = "an exact binomial limit for the reject rate"
     graded = None
 
-    def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Finding:
+    def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Solution:
         n = len(evidence)
         rejected = int(binomial.critical_count(n, self.value, budget.spend()))
         highest = -math.inf  # accepting every case needs no proof
         if rejected >= 0:
             highest = float(np.partition(evidence.scores(-1), rejected)[rejected])
         span = Span(high=highest).within(scope.allowed)
-        return Finding(span, self.value, fewest_accepted=n - max(rejected, 0))
+        return Solution(span, self.value, fewest_accepted=n - max(rejected, 0))
 
     def sentence(self, bound: float, cases: str) -> str:
         return f"at most {percent(bound)} of {cases} are rejected"

@@ -12,7 +12,7 @@ from .._core.wording import rounded_up
 from .._rejectors.evidence import Evidence
 from .._stats.cost_allowance import CostAllowance
 from .._stats.cost_search import least_risk_bound
-from ._claim import Claim, Finding, Goal, Scope
+from ._claim import Claim, Goal, Scope, Solution
 from ._graded import levels
 
 
@@ -27,10 +27,10 @@ class RejectCost(Claim):
     def checked(cls, name: str, value: Any) -> float:
         return fraction(name, value)
 
-    def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Finding:
+    def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Solution:
         ranking = evidence.worst_case
         accepted, bound = least_risk_bound(ranking, self.value, levels(budget))
-        return Finding(ranking.span(accepted, accepted), bound)
+        return Solution(ranking.span(accepted, accepted), bound)
 
     def sentence(self, bound: float, cases: str) -> str:
         return (

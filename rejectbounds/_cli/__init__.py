@@ -19,9 +19,10 @@ from typing import Any
 import click
 
 from .. import __version__
+from .._core.checks import FindingError
 from .._io.atomic import WriteError
 from .._io.interrupts import interrupt_all
-from ._output import BAD_INPUT, COMMAND_LINE, note
+from ._output import AS_JSON, BAD_INPUT, COMMAND_LINE, note, say_json
 
 COMMANDS = (
     *("study", "certify", "apply", "validate", "monitor", "explain"),
@@ -58,6 +59,8 @@ class _Commands(click.Group):
                 if (message := _message(error)) is None:
                     raise
                 note(message, "Error")
+                if isinstance(error, FindingError) and ctx.meta.get(AS_JSON):
+                    say_json({"finding": error.finding})
                 ctx.exit(BAD_INPUT)
 
 

@@ -8,10 +8,12 @@ import click
 
 from _reject_common.checks import exactly_one
 
+from .._core.checks import CHECKS, reviewing
 from .._rejectors.families import FAMILIES
 from .._rejectors.rejector import rejector_vc_dimension
 from .._vc.dimension import classifier_vc_dimension
 from .._vc.terms import METHODS
+from ._output import AS_JSON, note_overruled
 
 Decorator = Callable[[Any], Any]
 
@@ -66,9 +68,36 @@ def group(*options: Decorator) -> Decorator:
     return decorate
 
 
-as_json = option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def _remember_json(context: click.Context, _: click.Parameter, value: bool) -> bool:
+    context.meta[AS_JSON] = value
+    return value
+
+
+def _review(context: click.Context, _: click.Parameter, names: tuple[str, ...]) -> None:
+    context.with_resource(reviewing(names, in_command=True))
+    context.call_on_close(note_overruled)
+
+
+as_json = option(
+    "--json", "as_json", is_flag=True, callback=_remember_json, help="Print one JSON object."
+)
+_overrule = option(
+    "--overrule",
+    type=click.Choice(CHECKS),
+    metavar="CHECK",
+    multiple=True,
+    expose_value=False,
+    callback=_review,
+    help="Go on in spite of this check's finding, and record that. Repeatable.",
+)
 confidence = option("--confidence", type=RATE, default=0.95, help="That the promise is true.")
 seed = option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For random choices.")
+split_seed = option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    callback=lambda context, parameter, seed: "auto" if seed is None else seed,
+    help="For splitting rows.  [default: fixed by the rows, or fresh if they are much alike]",
+)
 method = option(
     "--method", type=click.Choice(METHODS), default="vapnik", help="The published bound's C_p."
 )
@@ -77,6 +106,7 @@ sheet = group(
     option("--sheet", metavar="NAME", help="The sheet of an xlsx workbook."),
     # No command sees its value: `open_table` asks whether it was typed.
     option("--no-header", is_flag=True, expose_value=False, help="Number the columns from 1."),
+    _overrule,
 )
 label = option("--label", metavar="COLUMN", help="The true classes.")
 ignore = option("--ignore", metavar="COLUMN", multiple=True, help="No feature. Repeatable.")
@@ -179,7 +209,7 @@ def require(why: str, **values: Any) -> None:
 
 def refuse(why: str, *names: str) -> None:
     """A flag that would have no effect is an error, lest the user believe that it had one."""
-    if flags := typed(*names, *(["no_header"] if "sheet" in names else [])):
+    if flags := typed(*names, *(["no_header", "overrule"] if "sheet" in names else [])):
         raise ValueError(f"{flags[0]} {why}")
 
 

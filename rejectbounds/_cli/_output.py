@@ -14,14 +14,22 @@ import click
 import numpy as np
 from rich.cells import cell_len
 
+from .._core.checks import overruled
 from .._report.blocks import Block, Grid, printable
 
 BAD_INPUT, FAILED = 2, 3
-COMMAND_LINE = "rejectbounds.command_line"  # its key in click's context
+# Keys in click's context.
+COMMAND_LINE = "rejectbounds.command_line"
+AS_JSON = "rejectbounds.as_json"
 
 
 def note(text: str, kind: str = "Note") -> None:
     click.echo(f"{kind}: {printable(text)}", err=True)
+
+
+def note_overruled() -> None:
+    for finding in overruled():
+        note(finding.cause, "Overruled")
 
 
 def say(blocks: Iterable[Block], *, err: bool = False) -> None:
@@ -30,6 +38,7 @@ def say(blocks: Iterable[Block], *, err: bool = False) -> None:
 
 
 def say_json(result: Any, **extra: Any) -> None:
+    extra |= {"overruled": overruled()} if overruled() else {}
     click.echo(json.dumps(plain(result) | plain(extra), allow_nan=False))
 
 

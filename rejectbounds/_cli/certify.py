@@ -45,7 +45,7 @@ _NO_SCORES = ("is not a probability", "hold the classifier's output")
 )
 @options.option("--planned-coverage", type=options.RATE, help="As `plan` gave it, in advance.")
 @options.confidence
-@options.seed
+@options.split_seed
 @options.label
 @options.correct
 @options.loss

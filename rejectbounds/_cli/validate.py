@@ -30,7 +30,7 @@ _CLAIMS = (*keywords(), "max_cost")
 @options.score_scale
 @options.positive
 @options.group_column
-@options.seed
+@options.split_seed
 @page_options()
 @options.as_json
 def command(paths: tuple[str, ...], sequential: bool, as_json: bool, **flags: Any) -> None:

@@ -1,20 +1,23 @@
-"""The one way to split rows. docs/splitting.md says why the data seed it."""
+"""The one way to split rows. docs/splitting.md says when the data may seed it, and why."""
 
-import hashlib
-import warnings
-from dataclasses import dataclass, replace
+import math
+import secrets
+from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from _reject_common.arrays import Ints
+from _reject_common.arrays import Ints, Mask
+
+from . import content
 
 Seed = int | np.random.Generator | None
+SplitSeed = Seed | Literal["auto"]
 
-_MANY_ROWS = 100
-_FEW_RUNS = 3  # with more, no sample is likely enough to matter
+_UNLIKELY = 1e-10  # the most probability that a sample may have, for its hash to serve as chance
+_ROWS_COMPARED = 2**14
 
 
 @dataclass
@@ -28,31 +31,8 @@ class Dealer:
     groups: Ints | None = None
 
     @classmethod
-    def shuffling(cls, n: int, rng: Seed, *data: Any) -> "Dealer":
-        """For a user's rows, in an order drawn from ``rng`` and a hash of ``data``.
-
-        A seed alone would pick the same positions from every file, and in a sorted file a
-        position tells what a row holds.
-        """
-        if n >= _MANY_ROWS and isinstance(rng, Integral) and all(map(_has_few_runs, data)):
-            warnings.warn(
-                "the rows are sorted and take very few values, so a seed cannot split them at "
-                "random and the promise may fail more often than stated: shuffle the rows",
-                stacklevel=2,
-            )
-        digest = hashlib.sha256()
-        for values in data:
-            digest.update(_fingerprint(values))
-        seed = [int(np.random.default_rng(rng).integers(2**63)), int(digest.hexdigest(), 16)]
-        return cls(np.random.default_rng(seed).permutation(n))
-
-    @classmethod
-    def keeping_whole(cls, groups: Ints | None, n: int, rng: Seed, *data: Any) -> "Dealer":
-        """As `shuffling`, for ``n`` rows that may come in groups."""
-        if groups is None:
-            return cls.shuffling(n, rng, *data)
-        n_groups = int(groups.max(initial=-1)) + 1
-        return replace(cls.shuffling(n_groups, rng, groups, *data), groups=groups)
+    def shuffling(cls, n: int, generator: np.random.Generator) -> "Dealer":
+        return cls(generator.permutation(n))
 
     def deal(self, count: int | None = None) -> Ints:
         """The next rows, or the rows of the next groups; by default, all that are left."""
@@ -66,47 +46,87 @@ class Dealer:
         return places if self.groups is None else places[self.groups]
 
 
+class Lottery:
+    """All the chance in one call, from a seed and a hash of the whole sample.
+
+    A seed alone would pick the same positions from every file, and in a sorted file a position
+    tells what a row holds. Nothing is hashed or drawn until it is needed.
+    """
+
+    def __init__(self, rng: SplitSeed, *data: Any, groups: Ints | None = None) -> None:
+        if isinstance(rng, str) and rng != "auto":
+            raise ValueError(f"rng must be 'auto', a seed, a Generator or None, got {rng!r}")
+        self._rng = rng
+        self._data = data
+        self._groups = groups
+        self.fresh_seed: int | None = None  # if one was drawn: given as rng, it repeats the call
+        self.rests_on_seed = False  # whether a seed that the user gave is all the chance there is
+
+    def dealer(self) -> Dealer:
+        """Of all the rows, in whole groups."""
+        groups = self._groups
+        n = self._codes[0].shape[0] if groups is None else int(groups.max(initial=-1)) + 1
+        return Dealer(Dealer.shuffling(n, self.generator).undealt, groups)
+
+    def one_of_each_group(self, groups: Ints) -> Mask:
+        """A row drawn at random from each group. These rows are independent."""
+        order = Dealer.shuffling(len(groups), self.generator).deal()
+        first = np.full(groups.max() + 1, len(groups))
+        np.minimum.at(first, groups[order], np.arange(len(groups)))
+        is_drawn = np.zeros(len(groups), bool)
+        is_drawn[order[first[first < len(groups)]]] = True
+        return is_drawn
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        return (SEED_DRAWN,) if self.rests_on_seed else ()
+
+    @cached_property
+    def generator(self) -> np.random.Generator:
+        of_groups = [] if self._groups is None else [content.as_codes(self._groups)]
+        of_seed = int(np.random.default_rng(self.seed).integers(2**63))
+        return np.random.default_rng([of_seed, content.digest([*of_groups, *self._codes])])
+
+    @cached_property
+    def seed(self) -> int | np.random.Generator:
+        if isinstance(self._rng, str) and self._is_unlikely():
+            return 0
+        if self._rng is None or isinstance(self._rng, str):
+            self.fresh_seed = secrets.randbelow(2**32)
+            return self.fresh_seed
+        self.rests_on_seed = isinstance(self._rng, Integral) and not self._is_unlikely()
+        return self._rng
+
+    @cached_property
+    def _codes(self) -> list[Any]:
+        return [content.as_codes(values) for values in self._data if values is not None]
+
+    def _is_unlikely(self) -> bool:
+        """Whether no population gives this sample, in any order, with more than a tiny chance."""
+        if self._groups is None:
+            n = self._codes[0].shape[0]
+            units = content.signatures([it[:: 1 + n // _ROWS_COMPARED] for it in self._codes])
+        else:
+            n = int(self._groups.max(initial=-1)) + 1
+            units = np.zeros(n, np.uint64)
+            np.add.at(units, self._groups, content.signatures(self._codes))
+        counts = np.unique(units, return_counts=True)[1]
+        log_chance = 1 + 1.5 * math.log(n + 1) - np.log(2 * math.pi * counts).sum() / 2
+        return bool(log_chance <= math.log(_UNLIKELY))
+
+
+SEED_DRAWN = (
+    "The seed was drawn at random for these rows, which are too much alike for a habitual seed "
+    "such as 0 or 42 to split them at random."
+)
+
+
+def fresh_seed_in_words(seed: int | None) -> list[str]:
+    if seed is None:
+        return []
+    return [f"The rows were drawn with the fresh seed {seed}: give it as the seed to repeat this."]
+
+
 def share_of_rows(share: float, n: int, spare: int = 1) -> int:
     """A share as a count that takes at least one row and leaves ``spare``."""
     return min(max(round(share * n), 1), n - spare)
-
-
-def _has_few_runs(values: Any) -> bool:
-    """Whether the rows are a few blocks of equal ones."""
-    if hasattr(values, "tocsr"):
-        return False
-    cells = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
-    some = cells[:: 1 + len(cells) // 1000]
-    if some.dtype == object:
-        some = np.array([repr(row) for row in some.tolist()])
-    changes = (some[1:] != some[:-1]).reshape(len(some) - 1, -1).any(axis=1)
-    return bool(changes.sum() < _FEW_RUNS)
-
-
-def _fingerprint(values: Any) -> bytes:
-    """The same for the same numbers, whatever their container and precision."""
-    if hasattr(values, "tocsr"):
-        table = values.tocsr().sorted_indices().tocoo()
-        positions = np.ravel_multi_index((table.row, table.col), table.shape)
-        return _stored_cells(_as_numbers(table.data), positions)
-    cells = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
-    try:
-        numbers = _as_numbers(cells)
-    except (TypeError, ValueError):  # text, or whatever else a pipeline takes
-        import joblib
-
-        return joblib.hash(cells.tolist()).encode()
-    if cells.ndim > 1:
-        return _stored_cells(numbers, np.arange(cells.size))
-    return numbers.tobytes()
-
-
-def _as_numbers(cells: NDArray[Any]) -> NDArray[np.float32]:
-    with np.errstate(all="ignore"):
-        return np.nan_to_num(cells.astype(np.float32).ravel())
-
-
-def _stored_cells(numbers: NDArray[np.float32], positions: Ints) -> bytes:
-    """What a sparse table stores. Only the positions tell two tables of 0s and 1s apart."""
-    is_stored = numbers != 0
-    return numbers[is_stored].tobytes() + positions[is_stored].astype(np.int64).tobytes()

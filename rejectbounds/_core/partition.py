@@ -10,7 +10,6 @@ import numpy as np
 from _reject_common.arrays import Ints, Mask, as_labels
 
 from .budget import Budget
-from .dealer import Dealer, Seed
 from .labels import Classes, class_positions, classes_in
 
 MAX_SEGMENTS = 1000
@@ -69,16 +68,6 @@ def _warn_of_blanks(name: str, distinct: Collection[Any], outcome: str) -> None:
     is_text = isinstance(next(iter(distinct), None), str)
     if is_text and ("" in distinct or any(map(str.isspace, distinct))):
         warnings.warn(f"{name} has blank values. {outcome}: fill them in", stacklevel=4)
-
-
-def one_of_each_group(groups: Ints, rng: Seed, *data: Any) -> Mask:
-    """A row drawn at random from each group. These rows are independent."""
-    order = Dealer.shuffling(len(groups), rng, groups, *data).deal()
-    first = np.full(groups.max() + 1, len(groups))
-    np.minimum.at(first, groups[order], np.arange(len(groups)))
-    is_drawn = np.zeros(len(groups), bool)
-    is_drawn[order[first[first < len(groups)]]] = True
-    return is_drawn
 
 
 def one_a_row(name: str, values: Any, n: int) -> np.ndarray:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from _reject_common.arrays import Floats, Ints, Mask, as_labels
 
 from .columns import Named, check_same_rows, class_in_name, lone_column, names_of
-from .dealer import Dealer, Seed
+from .dealer import Dealer, Lottery, SplitSeed
 from .kinds import Confidence, OneLogit, OneProbability, ScoreKind, Strengths, scales
 from .kinds.probability import both_classes
 from .kinds.strengths import class_columns
@@ -90,8 +90,13 @@ class Sample:
             return self
         return self.take(self.rows.predicted == self.rows.classes.index(predicted))
 
-    def split(self, n_first: int, rng: Seed) -> tuple["Sample", "Sample"]:
-        dealer = Dealer.shuffling(len(self), rng, self.rows.score, self.rows.predicted, self.loss)
+    def lottery(self, rng: SplitSeed) -> Lottery:
+        rows = self.rows
+        loss = self.wrong if self.graded is None else self.graded
+        return Lottery(rng, rows.score, rows.known_predictions, loss, groups=self.groups)
+
+    def split(self, n_first: int, lottery: Lottery) -> tuple["Sample", "Sample"]:
+        dealer = Dealer.shuffling(len(self), lottery.generator)
         return self.take(dealer.deal(n_first)), self.take(dealer.deal())
 
 

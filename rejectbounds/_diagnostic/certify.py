@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from _reject_common.arrays import Ints, Mask, as_labels
-from _reject_common.checks import number_between, one_of, open_fraction
+from _reject_common.checks import checked_confidence, number_between, one_of
 
 from .._core.budget import Budget
+from .._core.checks.copies import REPEATED, has_copies
 from .._core.columns import check_same_rows, lone_column, names_of
-from .._core.copies import REPEATED, has_copies
-from .._core.dealer import Seed
+from .._core.dealer import Lottery, SplitSeed
 from .._core.labels import Label, class_positions, classes_in, listed
-from .._core.partition import Segments, group_codes, one_of_each_group
+from .._core.partition import Segments, group_codes
 from .._core.wording import as_sentence
 from . import direction as directions
 from .certificate import DiagnosticCertificate, DiagnosticResult
@@ -46,7 +46,7 @@ def certify(
     confidence: float = 0.95,
     segments: ArrayLike | None = None,
     groups: ArrayLike | None = None,
-    rng: Seed = 0,
+    rng: SplitSeed = "auto",
 ) -> DiagnosticCertificate:
     """Choose two cut-offs on a marker with a guarantee, or test two that were fixed in advance.
 
@@ -126,7 +126,7 @@ def certify(
     cutoffs = None if cutoffs is None else _checked_cutoffs(cutoffs)
     if direction is not None:
         one_of("direction", direction, DIRECTIONS)
-    confidence = open_fraction("confidence", confidence)
+    confidence = checked_confidence(confidence)
     check_same_rows(y_true=y_true, marker=marker, segments=segments, groups=groups)
     values = as_marker(marker)
     names = names_of(lone_column(marker))
@@ -134,7 +134,8 @@ def certify(
     of_segments = None if segments is None else Segments.of(segments, len(values))
     marker_kind = Marker(names[0] if names else None, (float(values.min()), float(values.max())))
     if groups is not None:
-        drawn = one_of_each_group(group_codes(groups, len(values)), rng, values, is_case)
+        codes = group_codes(groups, len(values))
+        drawn = Lottery(rng, values, is_case, groups=codes).one_of_each_group(codes)
         values, is_case = values[drawn], is_case[drawn]
         of_segments = of_segments and of_segments.take(drawn)
 

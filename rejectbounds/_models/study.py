@@ -15,9 +15,9 @@ from _reject_common.progress import progress
 
 from .._certify.certificate import Certificate
 from .._core.columns import Named, check_same_rows
-from .._core.dealer import Dealer, Seed, share_of_rows
+from .._core.dealer import Lottery, Seed, share_of_rows
 from .._core.labels import Label, classes_in
-from .._core.partition import group_codes, one_of_each_group
+from .._core.partition import group_codes
 from .._diagnostic.certificate import DiagnosticCertificate
 from .._diagnostic.certify import certify as certify_test
 from .._rejectors.families import FAMILIES, family_named
@@ -147,7 +147,8 @@ def study(
     d_p = classifier_vc_dimension(table.dimension(slice(None)), len(classes), prototypes_per_class)
     random = np.random.default_rng(rng)
     # Not stratified: the guarantees need each part to be plain independent draws.
-    dealer = Dealer.keeping_whole(codes, len(y), random, table.cells, np.searchsorted(classes, y))
+    lottery = Lottery(random, table.cells, np.searchsorted(classes, y), groups=codes)
+    dealer = lottery.dealer()
     test_share = open_fraction("test_share", test_share)
     test_rows = dealer.deal(share_of_rows(test_share, len(dealer.undealt), spare=3))
     # The test rows say how many classes to size the split for, since no promise rests on them.
@@ -164,7 +165,7 @@ def study(
     standard = (X - center) / scale
     classifier = rg.GMLVQ(prototypes_per_class, random_state=int(random.integers(2**31)))
     classifier.fit(standard[training_rows], y[training_rows])
-    drawn = np.ones(len(y), bool) if codes is None else one_of_each_group(codes, random, X)
+    drawn = np.ones(len(y), bool) if codes is None else lottery.one_of_each_group(codes)
     whole = Part(standard, y, codes, drawn, classifier, classes, np.zeros(len(y), bool))
     unusual = for_novelty(encoding, standard, encoding.unseen(table.columns))
     held_out = validation_rows if cut_rows is None else cut_rows

@@ -12,7 +12,7 @@ from sklearn.utils.validation import _check_method_params, _num_features
 
 from _reject_common.arrays import Ints, Mask
 
-from .._core.dealer import Dealer, share_of_rows
+from .._core.dealer import Lottery, share_of_rows
 
 
 def split(
@@ -20,7 +20,7 @@ def split(
 ) -> tuple[Ints, Ints]:
     """Not stratified: the certifying rows, or groups, must stay plain independent draws."""
     classes, codes = np.unique(labels, return_inverse=True)
-    dealer = Dealer.keeping_whole(groups, len(labels), seed, X, codes)
+    dealer = Lottery(seed, X, codes, groups=groups).dealer()
     if len(classes) < 2:
         raise ValueError(f"y must have two classes, got one class or none in {len(labels)} samples")
     # Drawing on until there are two classes looks at training rows only, so it biases nothing.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from _reject_common.checks import fraction, number_between, open_fraction
+from _reject_common.checks import checked_confidence, fraction, number_between
 
 from .._claims import CLAIMS
 from .._claims._claim import Claim, Goal
@@ -210,7 +210,7 @@ def checked_prospect(
     return Prospect(
         request=request,
         max_risk=max_risk,
-        confidence=open_fraction("confidence", confidence),
+        confidence=checked_confidence(confidence),
         target_power=number_between("power", power, 0.5, 0.9999, ends=True),
         dropout=number_between("dropout", dropout, 0, 0.9, ends=True),
         focused=bool(focused),

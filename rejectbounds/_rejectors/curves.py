@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from _reject_common.arrays import Floats, Ints
-from _reject_common.checks import open_fraction
+from _reject_common.checks import checked_confidence
 from _reject_common.display import Shown
 from _reject_common.results import ComparedByValue
 
@@ -94,7 +94,7 @@ def risk_coverage_curve(
     >>> curve.risk.round(2), round(curve.aurc, 3)
     (array([0.  , 0.  , 0.33, 0.25]), 0.146)
     """
-    budget = Budget(1 - open_fraction("confidence", confidence))
+    budget = Budget(1 - checked_confidence(confidence))
     thresholds, accepted, errors = _counts(y_true, scores, y_pred, classes)
     n = int(accepted[-1])
     lower, upper = _band(errors, accepted - errors, n, budget)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from _reject_common.checks import count, each, fraction, one_of, open_fraction
+from _reject_common.checks import checked_confidence, count, each, fraction, one_of, open_fraction
 
 from .._claims._claim import Claim
 from .._claims._request import requested
@@ -131,7 +131,7 @@ def audit(
         checked_estimator(estimator),
         each("families", families, partial(one_of, "families", choices=ALL_FAMILIES)),
         claims | others,
-        open_fraction("confidence", confidence),
+        checked_confidence(confidence),
         open_fraction("kappa", kappa),
         count("truth_rows", truth_rows, high=10**9),
     )

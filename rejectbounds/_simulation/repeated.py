@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.checks import count, fraction, open_fraction
+from _reject_common.checks import checked_confidence, count, fraction, open_fraction
 from _reject_common.display import Shown
 
-from .._core.dealer import Dealer, Seed, share_of_rows
+from .._core.dealer import Lottery, Seed, share_of_rows
 from .._models.strengths import decide
 from .._rejectors.families import family_named
 from .._rejectors.rejector import Rejector
@@ -163,7 +163,7 @@ def repeated_splits(
     d_r = family_named(family).vc_dimension(len(data.classes))
     gamma = fraction("reject_cost", reject_cost)
     repeats = count("repeats", repeats, 1, MAX_REPEATS)
-    confidence = open_fraction("confidence", confidence)
+    confidence = checked_confidence(confidence)
     if kappa is None:
         kappa = optimal_split(len(data), d_p, d_r, confidence=confidence).kappa
     kappa = open_fraction("kappa", kappa)
@@ -186,7 +186,7 @@ def _one_split(
     confidence: float,
     rng: np.random.Generator,
 ) -> SplitFit:
-    dealer = Dealer.shuffling(len(data), rng, data._all.X, data._all.y)
+    dealer = Lottery(rng, data._all.X, data._all.y).dealer()
     training, validation = split(data._all, kappa, dealer)
     model = Model(estimator, data, training, rng)
     fit = Fit.of(model.scored(training), model.scored(validation), family, gamma)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.checks import count, each, fraction, open_fraction
+from _reject_common.checks import checked_confidence, count, each, fraction, open_fraction
 
 from .._certify.certify import certify
 from .._claims.reject_cost import RejectCost
@@ -167,7 +167,7 @@ def simulate_split(
         vc_dimension(model, world, d_p),
         family,
         fraction("reject_cost", reject_cost),
-        open_fraction("confidence", confidence),
+        checked_confidence(confidence),
     )
     given = each("kappas", kappas, partial(open_fraction, "kappas"))
     trials = count("trials", trials, 2, MAX_TRIALS)

@@ -12,7 +12,7 @@ from _reject_common.arrays import Floats, Mask, as_labels
 from .._certify.certificate import Certificate, DecisionTable
 from .._claims._claim import Claim
 from .._claims._result import ClaimResult
-from .._core.fingerprints import are_found_in
+from .._core.checks.reuse import are_found_in
 from .._core.labels import Classes, class_positions
 from .._core.outcomes import Costs, Range, new_losses
 from .._core.rows import Rows

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from _reject_common.arrays import Mask
-from _reject_common.checks import open_fraction
+from _reject_common.checks import checked_confidence
 
 from .._certify.certificate import Certificate
+from .._core.checks.copies import REPEATED, has_copies
 from .._core.columns import check_same_rows
-from .._core.copies import REPEATED, has_copies
-from .._core.dealer import Seed
+from .._core.dealer import Lottery, SplitSeed
 from .._core.labels import Label
-from .._core.partition import group_codes, one_of_each_group
+from .._core.partition import group_codes
 from .._core.sample import ASSUMPTIONS, GROUPED
 from .._diagnostic.certificate import DiagnosticCertificate
 from .._rejectors.rejector import Rejector
@@ -53,7 +53,7 @@ def validate(
     segments: ArrayLike | None = None,
     groups: ArrayLike | None = None,
     novel: ArrayLike | None = None,
-    rng: Seed = 0,
+    rng: SplitSeed = "auto",
     max_error: float | Mapping[Label, float] | None = None,
     max_reject: float | None = None,
     max_loss: float | None = None,
@@ -139,7 +139,7 @@ def validate(
     asked |= {"reject_cost": reject_cost, "max_cost": max_cost} | other_claims
     settings = {"classes": classes, "loss_range": loss_range, "costs": costs}
     rule = rule_to_validate(certificate, given, settings, asked)
-    confidence = rule.confidence if confidence is None else open_fraction("confidence", confidence)
+    confidence = rule.confidence if confidence is None else checked_confidence(confidence)
     _check_grouping(rule, groups is not None, sequential)
     batch = rule.read(given)
     terms = [claim.terms(batch) for claim in rule.claims]
@@ -216,11 +216,11 @@ def _check_complete(batch: Batch, missing_row: int | None) -> None:
         )
 
 
-def _one_of_each(batch: Batch, groups: ArrayLike | None, rng: Seed) -> Mask:
+def _one_of_each(batch: Batch, groups: ArrayLike | None, rng: SplitSeed) -> Mask:
     if groups is None:
         return np.ones(len(batch), bool)
     codes = group_codes(groups, len(batch))
-    return one_of_each_group(codes, rng, batch.scores[:, 0], np.nan_to_num(batch.outcomes))
+    return Lottery(rng, batch.scores[:, 0], batch.outcomes, groups=codes).one_of_each_group(codes)
 
 
 def _labels_needed(terms: Sequence[Terms], is_read: Mask) -> int:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import asdict, dataclass
 
-from _reject_common.checks import count, open_fraction
+from _reject_common.checks import checked_confidence, count
 from _reject_common.display import Shown
 
 from .terms import checked_terms
@@ -195,6 +195,6 @@ def epsilon_r_as_printed(n: int, d_p: int, d_r: int, *, confidence: float = 0.95
     n = count("n", n)
     d_p = count("d_p", d_p)
     d_r = count("d_r", d_r)
-    eta = (1 - open_fraction("confidence", confidence)) / 2
+    eta = (1 - checked_confidence(confidence)) / 2
     log_growth = d_r * (math.log(2 * n / d_p) + 1)
     return 4 * (log_growth - math.log(eta / 12)) / n

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from _reject_common.arrays import Floats
-from _reject_common.checks import count, open_fraction
+from _reject_common.checks import checked_confidence, count
 from _reject_common.display import Shown
 from _reject_common.results import ComparedByValue
 
@@ -86,7 +86,7 @@ def fit_split_law(
     """
     n = count("n", n, low=2)
     d_r = count("d_r", d_r)
-    confidence = open_fraction("confidence", confidence)
+    confidence = checked_confidence(confidence)
     x = np.linspace(0.3, 10, 40) if ratios is None else np.asarray(ratios, dtype=float)
     if x.ndim != 1 or len(np.unique(x)) < 4 or not np.all((x > 0) & (d_r * (x**2 + 1) <= n)):
         raise ValueError(

@@ -6,7 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from _reject_common.arrays import Floats
-from _reject_common.checks import count, fraction, number_between, one_of, open_fraction
+from _reject_common.checks import (
+    checked_confidence,
+    count,
+    fraction,
+    number_between,
+    one_of,
+)
 
 from .hypergeometric import hypergeometric_bound
 
@@ -97,5 +103,5 @@ def checked_terms(
         )
     d_p = count("d_p", d_p)
     d_r = count("d_r", d_r)
-    confidence = open_fraction("confidence", confidence)
+    confidence = checked_confidence(confidence)
     return Terms(d_p, d_r, confidence, error, risk, gamma, one_of("method", method, METHODS))

@@ -3,6 +3,7 @@ from .certificates import claim_result_view as claim_result_view
 from .certificates import decision_table_view as decision_table_view
 from .certificates import diagnostic_certificate_view as diagnostic_certificate_view
 from .certificates import diagnostic_result_view as diagnostic_result_view
+from .certificates import finding_view as finding_view
 from .certificates import marker_view as marker_view
 from .certificates import segment_row_view as segment_row_view
 from .certificates import segment_table_view as segment_table_view

@@ -10,7 +10,8 @@ from .._certify.certificate import Certificate, DecisionTable
 from .._certify.describe import NO_PROMISE, SegmentRow, SegmentTable
 from .._claims._result import ClaimResult, clauses_of
 from .._core.budget import Share
-from .._core.wording import percent
+from .._core.checks import Finding
+from .._core.wording import as_sentence, percent
 from .._diagnostic.certificate import DiagnosticCertificate, DiagnosticResult
 from .._diagnostic.rule import Marker
 from .._report import certificate as of_certificate
@@ -111,6 +112,10 @@ def share_view(spent: Share) -> View:
         f"{share(spent.share)} of the chance of a false promise",
         f"A test at the level {of_certificate.level(spent.level)}{purpose}.",
     )
+
+
+def finding_view(finding: Finding) -> View:
+    return View(f"A finding of the check {finding.check!r}", as_sentence(str(finding)), failed=True)
 
 
 def marker_view(marker: Marker) -> View:

@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 
 import reject_geometry as rg
 import rejectbounds as rb
-from rejectbounds._core.dealer import Dealer
+from rejectbounds._core.dealer import Dealer, Lottery
 
 
 def patients(n, rng, visits=1):
@@ -71,7 +71,7 @@ def test_a_model_that_remembers_patients_is_certified_only_if_they_are_on_both_s
     whole, monkeypatch
 ):
     if not whole:
-        monkeypatch.setattr(Dealer, "keeping_whole", lambda _, *rest: Dealer.shuffling(*rest))
+        monkeypatch.setattr(Lottery, "dealer", lambda it: Dealer.shuffling(2000, it.generator))
     failures = []
     for seed in range(5):
         rows, labels, patient = patients(200, seed, visits=10)

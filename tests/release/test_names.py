@@ -27,7 +27,7 @@ def check_signature(function, released):
         assert parameters[name].kind.name in (kind, "POSITIONAL_OR_KEYWORD"), name
         if kind.startswith("POSITIONAL"):
             assert positional.index(name) == position, f"{function} moved {name}"
-        if default:
+        if default and name not in ("rng", "random_state"):  # see the changelog
             found = parameters[name].default
             found = list(found) if isinstance(found, tuple) else found
             assert found == default[0], f"{function} changed the default of {name}"

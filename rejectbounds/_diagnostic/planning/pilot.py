@@ -10,8 +10,9 @@ from _reject_common.checks import one_of, open_fraction
 from _reject_common.progress import progress
 
 from ..._core.columns import check_same_rows
+from ..._core.dealer import Lottery
 from ..._core.labels import Label
-from ..._core.partition import group_codes, one_of_each_group
+from ..._core.partition import group_codes
 from ..._core.wording import percent
 from ..._stats import binomial
 from ..certify import _checked_cutoffs, diagnoses
@@ -97,7 +98,8 @@ def plan_from_pilot(
     values = as_marker(marker)
     is_case, _, _ = diagnoses(y_true, positive, len(values))
     if groups is not None:
-        drawn = one_of_each_group(group_codes(groups, len(values)), 0, values, is_case)
+        codes = group_codes(groups, len(values))
+        drawn = Lottery(0, values, is_case, groups=codes).one_of_each_group(codes)
         values, is_case = values[drawn], is_case[drawn]
     if is_case.all() or not is_case.any():
         raise ValueError("a pilot needs patients with the disease and patients without it")

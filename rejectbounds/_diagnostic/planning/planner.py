@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from _reject_common.checks import count, number_between, one_of, open_fraction
+from _reject_common.checks import checked_confidence, count, number_between, one_of, open_fraction
 from _reject_common.progress import progress
 
 from ..._core.labels import Label
@@ -150,7 +150,7 @@ def plan(
         asked = _measured(asked, expected)
     claims = requested(asked, indeterminate, prevalence if case_control else None, fixed)
     assumed = assumed_rule(expected, expected_indeterminate, prevalence, claims[0].excluded)
-    confidence = open_fraction("confidence", confidence)
+    confidence = checked_confidence(confidence)
     dropout = number_between("dropout", dropout, 0, 0.99, ends=True)
     study = Study(claims, assumed, fixed, case_control, confidence, dropout, width, bool(grouped))
     _check_assumptions(study, has_indeterminate=expected_indeterminate is not None)

@@ -9,7 +9,7 @@ from ... import __version__
 from ..atomic import StrPath, atomic_write
 
 FORMAT = "rejectbounds"
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 100_000_000
 
 Content = dict[str, Any]

@@ -13,6 +13,7 @@ from ..._certify.certificate import RIGHT_OR_WRONG, Certificate, DecisionTable
 from ..._claims import CLAIMS
 from ..._claims._result import ClaimResult
 from ..._core.budget import Share
+from ..._core.checks import Finding
 from ..._core.kinds import KINDS, OneProbability, ScoreKind
 from ..._core.labels import Label, as_classes
 from ..._rejectors.rejector import Rejector
@@ -43,6 +44,7 @@ _OF_CLAIM = (
     "segment",
     "estimate",
 )
+_OF_FINDING = ("check", "cause", "remedy", "facts")
 OF_SHARE = ("purpose", "level", "share")
 
 
@@ -98,6 +100,14 @@ def to_certificate(content: Content) -> Certificate:
         segments=segments,
         scores_compared=tuple(content.get("scores_compared", ())),
     )
+
+
+def of_findings(findings: Iterable[Finding]) -> list[Content]:
+    return [picked(finding, _OF_FINDING) for finding in findings]
+
+
+def to_findings(content: Content) -> tuple[Finding, ...]:
+    return tuple(Finding(*map(it.__getitem__, _OF_FINDING)) for it in content.get("overruled", ()))
 
 
 def of_segments(segments: dict[Label, Any] | None, encode: Callable[[Any], Content]) -> Any:

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import rejectbounds as rb
 from rejectbounds._cli import main
-from rejectbounds._core.copies import has_copies
+from rejectbounds._core.checks.copies import has_copies
 
 pytestmark = pytest.mark.filterwarnings("error")
 

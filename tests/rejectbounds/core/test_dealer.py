@@ -3,17 +3,17 @@ import pandas as pd
 import pytest
 from scipy import sparse, stats
 
-from rejectbounds._core.dealer import Dealer
+from rejectbounds._core.dealer import Lottery
 
 TABLE = np.random.default_rng(0).integers(3, size=(40, 4)) / 3
 
 
 def order(*data, rng=0):
-    return Dealer.shuffling(40, rng, *data).deal().tolist()
+    return Lottery(rng, *data).dealer().deal().tolist()
 
 
 def test_every_row_is_dealt_once():
-    dealer = Dealer.shuffling(40, 0, TABLE)
+    dealer = Lottery(0, TABLE).dealer()
     hands = [dealer.deal(7), dealer.deal(0), dealer.deal(13), dealer.deal(), dealer.deal()]
     assert [len(hand) for hand in hands] == [7, 0, 13, 20, 0]
     assert sorted(np.concatenate(hands)) == list(range(40))

@@ -46,8 +46,8 @@ def test_thresholds_without_a_margin_fail(monkeypatch, world, methods):
 
 
 def test_a_split_from_the_seed_alone_fails(monkeypatch):
-    def constant(n, rng, *data):
-        first = np.random.default_rng(rng).choice(n, int(0.3 * n), replace=False)
+    def constant(n, generator):
+        first = np.random.default_rng(0).choice(n, int(0.3 * n), replace=False)
         return dealer.Dealer(np.concatenate([first, np.delete(np.arange(n), first)]))
 
     assert not failing_methods(sorted_labels, 3200, 40)

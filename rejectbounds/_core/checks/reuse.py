@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from _reject_common.arrays import Floats
 
-from . import special
+from .. import special
 
 _KEPT = 32
 _BY_CHANCE = 1e-6
