@@ -15,6 +15,7 @@ from _reject_common.results import ComparedByValue
 from .._claims._request import Request, requested
 from .._claims._result import ClaimResult, statement
 from .._core.budget import Share
+from .._core.checks import Finding
 from .._core.columns import check_same_rows
 from .._core.kinds.scales import ROWS_TO_TELL
 from .._core.labels import Label
@@ -26,7 +27,6 @@ from .describe import SegmentTable
 
 LONG_RUN = "This is a long-run rate: a batch of new cases may lie above it by chance."
 OF_GROUPS = "A case is a random row of a new group (patient), so each group counts alike."
-# Saved files hold this sentence among the assumptions, and are recognised by it.
 NOVEL_ROWS_REJECTED = "Every row that the model flags as novel is rejected too."
 RIGHT_OR_WRONG = ("right", "wrong")
 _CACHED_ROWS = 2**15
@@ -107,6 +107,12 @@ class Certificate(Shown):
         Each segment's own certificate. They hold jointly, and this one sums them up.
     scores_compared : tuple of str
         The confidence scores that were tried, the chosen one first.
+    rejects_novel : bool
+        Whether the promise is for a rule that also rejects what a study's model flags as novel.
+    fresh_seed : int or None
+        The seed of a split, if it was drawn afresh. Given as ``rng``, it repeats the call.
+    overruled : tuple of Finding
+        What would have stopped the call, had it not been overruled.
     """
 
     certified: bool
@@ -135,6 +141,9 @@ class Certificate(Shown):
     n_groups: int | None = None
     segments: dict[Label, "Certificate"] | None = field(default=None, hash=False)
     scores_compared: tuple[str, ...] = ()
+    rejects_novel: bool = False
+    fresh_seed: int | None = None
+    overruled: tuple[Finding, ...] = ()
     _fingerprints: tuple[int, ...] = field(default=(), repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -174,7 +183,7 @@ class Certificate(Shown):
         accepted = self.rejector.accepts(scores, y_pred, segments=segments, on_missing=on_missing)
         if len(accepted) >= ROWS_TO_TELL and self._has_threshold:
             self.rejector.score_kind.warn_of_one_hot(scores, self.rejector.classes)
-        if self._rejects_novel:
+        if self.rejects_novel:
             warnings.warn(
                 "the promise is for a rule that also rejects novel rows, which scores do not show. "
                 "Decide with the study's model: model.explain(X).accepted, or the explain command",
@@ -298,12 +307,8 @@ class Certificate(Shown):
         return any(math.isfinite(it) for part in parts for it in part.rejector.thresholds)
 
     @property
-    def _rejects_novel(self) -> bool:
-        return self.certified and NOVEL_ROWS_REJECTED in self.assumptions
-
-    @property
     def _rule(self) -> str:
-        return self.rejector.rule + (", but reject every novel row" if self._rejects_novel else "")
+        return self.rejector.rule + (", but reject every novel row" if self.rejects_novel else "")
 
     @property
     def _request(self) -> Request:

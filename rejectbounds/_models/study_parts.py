@@ -74,6 +74,7 @@ class Part:
             certificate,
             table=DecisionTable._of(sample, accepted),
             assumptions=(*certificate.assumptions, NOVEL_ROWS_REJECTED),
+            rejects_novel=certificate.certified,
         )
 
     def risks(self, rejector: Rejector, reject_cost: float) -> Risks:

@@ -48,7 +48,7 @@ def summary(
 def proviso(certificate: Certificate) -> str:
     units = "rows" if certificate.n_groups is None else "groups"
     said = f"This assumes independent {units} that the classifier never saw, and a single attempt."
-    return f"{said} {NOVEL_ROWS_REJECTED}" if certificate._rejects_novel else said
+    return f"{said} {NOVEL_ROWS_REJECTED}" if certificate.rejects_novel else said
 
 
 def page(

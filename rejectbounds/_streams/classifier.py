@@ -91,7 +91,6 @@ class FrozenRejector(FrozenRule):
     judge: Judge
     table: DecisionTable | None = None
     rejects_novel: bool = False
-    has_threshold: bool = False
     fingerprints: tuple[int, ...] = ()
 
     @classmethod
@@ -129,8 +128,7 @@ class FrozenRejector(FrozenRule):
             answered=tuple(answered),
             table=certificate.table,
             in_words=certificate._rule,
-            rejects_novel=certificate._rejects_novel,
-            has_threshold=certificate._has_threshold,
+            rejects_novel=certificate.rejects_novel,
             fingerprints=certificate._fingerprints,
         )
 
@@ -142,8 +140,6 @@ class FrozenRejector(FrozenRule):
             accepted = self.rejector._accepts(rows)
         else:
             accepted = self.rejector.accepts(given.scores, given.y_pred, segments=given.segments)
-        if self.has_threshold:
-            self.rejector.score_kind.warn_of_one_hot(given.scores, self.rejector.classes)
         if not self.rejects_novel:
             given.refuse_novel()
         elif given.novel is not None:

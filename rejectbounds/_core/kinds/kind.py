@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -77,7 +77,7 @@ class ScoreKind:
                 f"scores must have a column for each class, since the rule is on their "
                 f"{self.measure}, got one number a row"
             )
-        return replace(rows, score=MEASURES[self.measure].of(rows, self.scale))
+        return MEASURES[self.measure].applied(rows, self.scale)
 
     def warn_of_one_hot(self, scores: Any, classes: Classes) -> None:
         """For a rule that relies on its scores, about scores that `rows` has taken."""

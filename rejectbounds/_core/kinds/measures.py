@@ -1,6 +1,7 @@
 """Ways to turn a row's strengths into one confidence. Each is larger for surer."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,9 @@ class Measure(NamedTuple):
     words: str
     of: Callable[[Rows, str | None], Floats]  # from the rows and their scale
     needs_probabilities: bool = False
+
+    def applied(self, rows: Rows, scale: str | None) -> Rows:
+        return replace(rows, score=self.of(rows, scale))
 
     def in_words(self, scale: str | None) -> str:
         takes_softmax = self.needs_probabilities and scale != scales.PROBABILITIES

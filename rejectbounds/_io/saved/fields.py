@@ -67,6 +67,8 @@ def of_certificate(certificate: Certificate) -> Content:
         "frontiers": certificate._frontiers,
         "fingerprints": certificate._fingerprints,
         **picked(certificate, ("judged_by", "loss_range", "costs", "n_groups", "scores_compared")),
+        **picked(certificate, ("rejects_novel", "fresh_seed")),
+        "overruled": of_findings(certificate.overruled),
         "segments": of_segments(certificate.segments, of_certificate),
     }
 
@@ -99,7 +101,16 @@ def to_certificate(content: Content) -> Certificate:
         n_groups=content.get("n_groups"),
         segments=segments,
         scores_compared=tuple(content.get("scores_compared", ())),
+        rejects_novel=_rejects_novel(content),
+        fresh_seed=content.get("fresh_seed"),
+        overruled=to_findings(content),
     )
+
+
+def _rejects_novel(content: Content) -> bool:
+    in_version_2 = "Every row that the model flags as novel is rejected too."
+    was_marked = content["certified"] and in_version_2 in content["assumptions"]
+    return content.get("rejects_novel", was_marked)
 
 
 def of_findings(findings: Iterable[Finding]) -> list[Content]:
