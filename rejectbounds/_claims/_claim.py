@@ -82,6 +82,11 @@ class Claim(ABC):
         """The counted rows' values, whose true mean is bounded, from each row's expected loss."""
 
     @property
+    def value_range(self) -> tuple[float, float]:
+        """The least and the most that `losses` can give."""
+        return self.loss_range
+
+    @property
     def trivial_bound(self) -> float:
         """What is known without any rows."""
         return self.loss_range[1]

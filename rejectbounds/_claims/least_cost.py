@@ -53,6 +53,11 @@ class LeastCost(GradedClaim):
         return np.where(accepted, error, self.value)
 
     @property
+    def value_range(self) -> tuple[float, float]:
+        low, high = self.loss_range
+        return min(low, self.value), max(high, self.value)
+
+    @property
     def trivial_bound(self) -> float:
         return min(self.value, self.loss_range[1])
 

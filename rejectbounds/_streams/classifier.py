@@ -56,7 +56,7 @@ class ClassifierClaim(MeanClaim):
     @classmethod
     def of(cls, result: ClaimResult, judge: Judge, classes: Classes) -> "ClassifierClaim":
         claim = result._claim
-        low, high = claim.loss_range
+        low, high = claim.value_range
         outcomes = judge.outcomes
         possible = claim.losses(np.repeat(outcomes, 2), np.tile([True, False], len(outcomes)))
         return cls(
@@ -69,14 +69,14 @@ class ClassifierClaim(MeanClaim):
         )
 
     def losses(self, outcomes: Floats, answers: NDArray[Any]) -> tuple[Mask, Floats]:
-        low, high = self.claim.loss_range
+        low, high = self.claim.value_range
         counted = self.claim.counted(answers)
         losses = np.zeros(len(answers))
         losses[counted] = (self.claim.losses(outcomes, answers) - low) / (high - low)
         return counted, losses
 
     def in_own_units(self, mean: float) -> float:
-        low, high = self.claim.loss_range
+        low, high = self.claim.value_range
         return low + mean * (high - low)
 
 

@@ -121,7 +121,7 @@ def _claims(asked: dict[str, Any], classes: Classes, judge: Judge) -> list[Claim
             for claim in claims[:1]:  # a second is what `certify` would choose a threshold for
                 bound = claim.value
                 if name == "reject_cost":
-                    limits = claim.loss_range
+                    limits = claim.value_range
                     bound = number_between("max_cost", asked["max_cost"], *limits, ends=False)
                 result = claim.name, claim.value, True, bound, part
                 results.append(ClaimResult(*result, loss_range=claim.loss_range))
