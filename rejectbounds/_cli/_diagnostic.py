@@ -1,7 +1,6 @@
 """The flags of a diagnostic test, and `certify` for one."""
 
 import datetime
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -80,7 +79,7 @@ def run(file: str, save: str | None, as_json: bool, flags: dict[str, Any]) -> bo
     save_result(test, save, rows.layout)
     if files.paths:
         page = shown.page(test, rows, date)
-        files.write(replace(page, hints=(*table.warnings, *page.hints)), table.notes)
+        files.write(page, table.notes)
     if as_json:
         say_json(test, columns=rows.layout, accuracy=shown.accuracy_of(test), date=date)
     else:

@@ -6,7 +6,7 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -72,7 +72,7 @@ def open_scores(path: str, flags: dict[str, Any]) -> tuple[Scores, list[str]]:
     named = {name: flags.pop(name) for name in (*SCORE_FLAGS, *ROW_FLAGS) if name in flags}
     with open_table(path, flags.pop("sheet")) as table:
         rows = read_labelled(table, loss_range=flags.get("loss_range"), **named)
-        return replace(rows, warnings=tuple(table.warnings)), table.notes
+        return rows, table.notes
 
 
 def save_result(certificate: Any, path: str | None, layout: dict[str, Any]) -> None:

@@ -18,12 +18,12 @@ from .._io.tables import (
     Scores,
     Table,
     answers,
+    check_rows,
     columns,
     outcomes,
     read_labelled,
     read_new_rows,
     read_scores_like,
-    warn_of_repeats,
     with_partition,
 )
 from .._io.tables.cells import show
@@ -86,7 +86,7 @@ def in_terms_of(table: Table) -> Iterator[list[str]]:
             yield hints
         except ValueError as error:
             raise ValueError(reworded(error)) from None
-    texts = [*table.warnings, *(reworded(it.message) for it in caught)]
+    texts = [reworded(it.message) for it in caught]
     hints += [f"Warning: {text}." for text in dict.fromkeys(texts)]
 
 
@@ -129,10 +129,7 @@ def read_log(
     rows, truth = table.read_all(
         read_rows, lambda: _read_truth(table, role, column, classes, loss_range, advice)
     )
-    if rows.groups is None:
-        with warnings.catch_warnings():  # it is shown with the result
-            warnings.simplefilter("ignore")
-            warn_of_repeats(table, list(rows.layout.values()))
+    check_rows(table, rows, truth)
     if column is None and needs_labels:
         raise columns.not_found(table, "truth", f"--{role} COLUMN")
     if column is not None:
@@ -142,7 +139,7 @@ def read_log(
         if role == "label" and flags[role] is None:
             _refuse_predictions(table, column, truth, rows)
     if isinstance(rows, Scores):
-        table.warnings += answers.doubts_about_predictions(table, rows)
+        answers.check_predictions(table, rows)
     arguments = _arguments(rows, role, truth)
     if isinstance(certificate, Certificate):
         arguments["scores"] = matched_scores(certificate, rows.scores)
@@ -171,7 +168,7 @@ def read_plain_log(table: Table, flags: dict[str, Any]) -> Log:
             return read_scores_like(table, labelled.layout, labelled.classes)
         return outcomes.read_without_classes(table, labelled.layout["score"], None, None, None)
 
-    rows = with_partition(table, read_rows, None, flags["group"], warn=False)
+    rows = with_partition(table, read_rows, None, flags["group"], check=False)
     rows.layout.update({key: it for key, it in labelled.layout.items() if key in _SCALE_KEYS})
     classes = rows.classes.tolist()
     truth = _read_truth(table, role, column, classes, flags["loss_range"])

@@ -124,10 +124,9 @@ def _run(file: str, save: str | None, as_json: bool, flags: dict[str, Any]) -> b
     save_result(certificate, save, rows.layout)
     if files.paths:
         page = shown.page(certificate, rows.layout, needed, named_arguments(rows), table)
-        files.write(replace(page, hints=(*rows.warnings, *page.hints)), notes)
+        files.write(page, notes)
     if as_json:
         extra: dict[str, Any] = {"described": table} if table else {}
-        extra |= {"warnings": rows.warnings} if rows.warnings else {}
         accuracy = shown.accuracy_of(certificate)
         say_json(certificate, columns=rows.layout, rows_needed=needed, accuracy=accuracy, **extra)
     else:

@@ -9,7 +9,7 @@ from .._core.labels import Label, classes_in
 from .._diagnostic.claims import CLAIMS
 from .._diagnostic.request import INDETERMINATE_WAYS
 from .._io.saved import save as save_model
-from .._io.tables import Features, read_features, read_groups, warn_of_repeats
+from .._io.tables import Features, read_features
 from .._models.diagnosis import OWN_CLAIMS, asks_for_test
 from .._models.study import study
 from .._rejectors.families import KNOWN
@@ -153,13 +153,5 @@ def _read(
     if data != "-" and not Path(data).exists():
         raise ValueError(f"{data!r} is neither a file nor one of {', '.join(BUNDLED)}")
     with open_table(data, sheet) as table:
-        no_features = ignore if group is None else (*ignore, group)
-        table.require([label, *no_features])
-        groups, rows = table.read_all(
-            lambda: None if group is None else read_groups(table, group),
-            lambda: read_features(table, label=label, ignore=no_features, mixed=True),
-        )
-        if group is None:
-            warn_of_repeats(table, [rows.label])
-    notes = [*table.warnings, *table.notes]
-    return rows, groups, f"{table.source}, labelled by {rows.label!r}", notes
+        rows = read_features(table, label=label, ignore=ignore, mixed=True, group=group)
+    return rows, rows.groups, f"{table.source}, labelled by {rows.label!r}", table.notes

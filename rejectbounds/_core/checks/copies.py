@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 from _reject_common.arrays import Floats
 
+from .finding import Finding
+
 REPEATED = (
     "many rows seem to have been given more than once, as when a table is pasted twice: their "
     "values repeat in a way that chance does not explain. A promise that counts copies as new rows "
@@ -13,6 +15,14 @@ REPEATED = (
 _MOST_ROWS = 4000  # that are looked at
 _MOST_COPIES = 10
 _SLACK = 2.0  # in the square root of a count: four standard errors
+
+
+def copies(score: Floats, *outcomes: NDArray[np.integer | np.bool_]) -> Finding | None:
+    """The finding that rows were given more than once, if their values show it."""
+    if not has_copies(score, *outcomes):
+        return None
+    cause = "many rows seem to have been given more than once, as when a table is pasted twice"
+    return Finding("copies", cause, "Remove the copies")
 
 
 def has_copies(score: Floats, *outcomes: NDArray[np.integer | np.bool_]) -> bool:

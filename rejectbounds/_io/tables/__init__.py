@@ -7,10 +7,11 @@ in `Table.notes`.
 # ruff: noqa: F401
 
 from .features import Features, read_features
+from .independence import check_rows
 from .layouts import Scores
 from .marker import Markers, read_marker
 from .numbers import read_matrix as read_named_features
-from .partition import read_groups, read_segments, warn_of_repeats
+from .partition import read_groups, read_segments
 from .reading import read_table
 from .samples import read_labelled, read_new_rows, with_partition
 from .scores import read_scores, read_scores_like

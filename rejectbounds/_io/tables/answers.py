@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._core.checks import Finding, stop
 from . import columns
 from .cells import show
 from .labels import Labels
@@ -57,11 +58,12 @@ def other_predictions(table: Table, rows: Scores) -> Iterator[tuple[str, NDArray
         yield table.columns[column], (given != rows.scores.argmax(axis=1)) & ~np.isnan(given)
 
 
-def doubts_about_predictions(table: Table, rows: Scores) -> list[str]:
-    return [
-        f"column {show(name)} differs from the most probable class in {differs.sum():,} of "
-        f"{len(differs):,} rows. The result is only for the most probable class, so it does not "
-        "cover a service that answers with that column"
-        for name, differs in other_predictions(table, rows)
-        if differs.any()
-    ]
+def check_predictions(table: Table, rows: Scores) -> None:
+    for name, differs in other_predictions(table, rows):
+        if n := int(differs.sum()):
+            cause = (
+                f"column {show(name)} differs from the most probable class in {n:,} of "
+                f"{len(differs):,} rows, and the result would cover only the most probable class"
+            )
+            remedy = "If that column is what you serve, name it with --prediction and --score"
+            stop(Finding("predictions", cause, remedy, {"column": name, "differing": n}))

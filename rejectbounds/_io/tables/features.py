@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 from . import columns
 from .cells import show
+from .independence import check_columns
 from .labels import read_labels
 from .limits import MAX_FEATURES, check_limit
 from .mixed import read_cells
 from .numbers import read_matrix
+from .partition import read_groups
 from .table import CellError, Table
 
 _IDENTIFIER = r"(?i:.*[ _.-]id|id[ _.-].*|(sample|patient|subject|case|record|user)id)|.*[a-z]I[Dd]"
@@ -28,6 +30,7 @@ class Features:
     y: NDArray[Any]
     names: tuple[str, ...]
     label: str
+    groups: NDArray[Any] | None = None
 
 
 def _counts_up(cells: NDArray[Any]) -> bool:
@@ -45,12 +48,19 @@ def _read(table: Table, used: list[int], mixed: bool) -> NDArray[Any]:
 
 
 def read_features(
-    table: Table, *, label: str | None = None, ignore: Sequence[str] = (), mixed: bool = False
+    table: Table,
+    *,
+    label: str | None = None,
+    ignore: Sequence[str] = (),
+    mixed: bool = False,
+    group: str | None = None,
 ) -> Features:
     """Every column is a feature, except the label, those ignored, and indexes and identifiers.
 
     With ``mixed`` they may be text or have gaps.
     """
+    ignore = ignore if group is None else (*ignore, group)
+    table.require([label, *ignore])
     target = columns.label_column(table, label)
     left_out = {target, *table.lists, *map(table.position, ignore)}
     indexes = set(columns.named(table, "index"))
@@ -58,7 +68,12 @@ def read_features(
     indexes |= {i for i, name in enumerate(table.columns) if name in table.indexes}
     used = [i for i in range(len(table.columns)) if i not in left_out | indexes]
     check_limit(table.source, len(used), MAX_FEATURES, "features")
-    y, X = table.read_all(lambda: read_labels(table, target), lambda: _read(table, used, mixed))
+    groups, y, X = table.read_all(
+        lambda: None if group is None else read_groups(table, group),
+        lambda: read_labels(table, target),
+        lambda: _read(table, used, mixed),
+    )
+    check_columns(table, y, groups)
     classes, sizes = np.unique(y, return_counts=True)
     if len(lone := classes[sizes == 1]):
         table.note(f"in a single row, so perhaps misspelt, but taken as a class: {show(*lone)}")
@@ -70,4 +85,4 @@ def read_features(
     if counts.all():
         raise ValueError(f"{table.source} has no feature among its columns {show(*table.columns)}")
     names = tuple(table.columns[i] for i in used if i not in indexes)
-    return Features(np.ascontiguousarray(X[:, ~counts]), y, names, table.columns[target])
+    return Features(np.ascontiguousarray(X[:, ~counts]), y, names, table.columns[target], groups)

@@ -46,7 +46,6 @@ class Scores:
     segments: NDArray[Any] | None = None
     groups: NDArray[Any] | None = None
     compared: dict[str, NDArray[np.float64]] | None = None  # several confidences, by column
-    warnings: tuple[str, ...] = ()
 
     @property
     def arguments(self) -> dict[str, Any]:

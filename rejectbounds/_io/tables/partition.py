@@ -1,14 +1,12 @@
 """Columns that divide the rows: segments such as sites, and groups such as patients."""
 
-import warnings
 from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import columns
-from .cells import is_missing, label_key, number, show, spelling, whole
+from .cells import is_missing, label_key, number, spelling, whole
 from .table import Table
 
 
@@ -26,22 +24,6 @@ def read_segments(table: Table, name: str, known: Collection[Any] = ()) -> NDArr
     labels = [_as_known(text, value, known) for text, value in pairs]
     has_text = any(isinstance(label, str) for label in labels)
     return np.array(labels, object if has_text else None)[codes]
-
-
-def warn_of_repeats(table: Table, used: Collection[Any] = ()) -> None:
-    """For rows that are to count as independent. Columns in `used` have another role."""
-    for i in columns.named(table, "identifier"):
-        counts = f"count(c{i}), count(DISTINCT c{i})"
-        [(n, distinct)] = table.query(f"SELECT {counts} FROM cells WHERE c{i}::VARCHAR != ''")
-        if distinct < n and table.columns[i] not in used:
-            name = show(table.columns[i])
-            table.warnings.append(
-                f"column {name} repeats: {n:,} rows have {distinct:,} different values. Rows of "
-                "one patient or case are not independent, and a promise that counts them so may "
-                f"be false. If that is what they are, use --group {name}"
-            )
-            warnings.warn(table.warnings[-1], stacklevel=2)
-            return
 
 
 def _distinct(table: Table, column: int) -> tuple[list[str], NDArray[np.intp]]:

@@ -10,11 +10,12 @@ from ..._diagnostic.certificate import DiagnosticCertificate
 from ..._rejectors.families import FAMILIES
 from . import columns, layouts, outcomes
 from .cells import show
+from .independence import check_rows
 from .labels import Labels, read_label_column
 from .layouts import Scores
 from .marker import Markers, read_marker_values
 from .numbers import read_numbers
-from .partition import read_groups, read_segments, warn_of_repeats
+from .partition import read_groups, read_segments
 from .scores import checked_layout, read_scores, read_scores_like
 from .table import Table
 
@@ -86,7 +87,7 @@ def read_new_rows(
             return _new_markers(table, certificate, flags)
         return _new_scores(table, certificate, saved, flags)
 
-    return with_partition(table, read, by, group, certificate.segments or (), warn=False)
+    return with_partition(table, read, by, group, certificate.segments or (), check=False)
 
 
 def with_partition(
@@ -96,9 +97,9 @@ def with_partition(
     group: str | None,
     known: Collection[Any] = (),
     *,
-    warn: bool = True,
+    check: bool = True,
 ) -> Rows:
-    """What is read, with the columns of --by and --group, or a warning if an identifier repeats."""
+    """What is read, with the columns of --by and --group. Without `check`, rows may repeat."""
     table.require([by, group])
     rows, segments, groups = table.read_all(
         read,
@@ -110,9 +111,10 @@ def with_partition(
             rows.layout[role] = table.columns[table.position(name)]
             if rows.layout[role] in map(rows.layout.get, _TRUTH):
                 raise ValueError(f"--{role} cannot be {show(name)}, which new rows do not have")
-    if group is None and warn:
-        warn_of_repeats(table, list(rows.layout.values()))
-    return replace(rows, segments=segments, groups=groups)
+    rows = replace(rows, segments=segments, groups=groups)
+    if check:
+        check_rows(table, rows)
+    return rows
 
 
 def _column(table: Table, given: str | None, saved: str | None, what: str, flag: str) -> str:

@@ -1,6 +1,5 @@
 """A classifier's outputs in a table, in any of three layouts, as the arguments of `certify`."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -44,9 +43,7 @@ def read_scores(
     rows: Scores = table.read_all(truth.checked, read)[1]
     if label is None and rows.y_true is not None and rows.y_pred is None:
         answers.refuse_answers_as_truth(table, truth.position, rows.y_true, rows.scores)
-    for doubt in answers.doubts_about_predictions(table, rows):
-        table.warnings.append(doubt)
-        warnings.warn(doubt, stacklevel=2)
+    answers.check_predictions(table, rows)
     return rows
 
 

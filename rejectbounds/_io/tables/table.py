@@ -41,7 +41,6 @@ class Table:
     bom: bool = False
     path: StrPath | None = None
     notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)  # already given, and kept for a report
     numbered: bool = False  # whether the file has no header, so that names say nothing
     indexes: Sequence[str] = ()  # the columns that the file itself calls an index
     lists: dict[int, range] = field(default_factory=dict)  # a column of lists, and its parts
