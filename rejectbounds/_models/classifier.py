@@ -24,8 +24,14 @@ from .._core.labels import Label, as_label_pair
 from .._core.partition import group_codes, one_a_row
 from .._diagnostic.certificate import DiagnosticCertificate
 from .._diagnostic.certify import certify as certify_test
+from .._rejectors.risk import decisions
 from . import diagnosis, training
-from .strengths import decide, for_all_classes, output_for_classes, output_to_certify
+from .strengths import (
+    for_all_classes,
+    output_for_classes,
+    output_to_certify,
+    predicted_and_accepted,
+)
 
 DEFAULT_MAX_ERROR = 0.05
 UNWEIGHTED = (
@@ -270,6 +276,9 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         MaskedArray
             The predictions, or a diagnostic test's answers, masked where the row is rejected.
         """
+        return decisions(*self._decided(X, segments))
+
+    def _decided(self, X: Any, segments: Any = None) -> tuple[NDArray[Any], Mask]:
         check_is_fitted(self)
         check_same_rows(X=X, segments=segments)
         X = training.with_columns(X, self._kernel_columns)
@@ -277,7 +286,9 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         certificate = self.certificate_
         if not isinstance(certificate, DiagnosticCertificate):
             rejector = certificate.rejector
-            return decide(model, rejector, X, self.family, self.response_method, segments)
+            return predicted_and_accepted(
+                model, rejector, X, self.family, self.response_method, segments
+            )
         classes = self.classes_
         scores, y_pred = output_for_classes(model, X, classes, self.family, self.response_method)
         marker = diagnosis.marker_of(scores, classes, certificate.positive)
@@ -299,7 +310,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         ndarray of bool
             One for each row.
         """
-        return ~np.ma.getmaskarray(self.decide(X, segments=segments))
+        return self._decided(X, segments)[1]
 
     def predict(self, X: Any, *, segments: Any = None) -> NDArray[Any]:
         """Predict a class for each row. Where a diagnostic test answers, that is its answer.
@@ -319,12 +330,12 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         check_is_fitted(self)
         if self.reject_label is None and not isinstance(self.certificate_, DiagnosticCertificate):
             return self.estimator_.predict(training.with_columns(X, self._kernel_columns))
-        decided = self.decide(X, segments=segments)
+        y_pred, accepted = self._decided(X, segments)
         if self.reject_label is None:
-            return decided.data
-        labels = decided.data.astype(object)
-        labels[decided.mask] = self.reject_label
-        all_numbers = decided.dtype.kind in "iuf" and not isinstance(self.reject_label, str)
+            return y_pred
+        labels = y_pred.astype(object)
+        labels[~accepted] = self.reject_label
+        all_numbers = y_pred.dtype.kind in "iuf" and not isinstance(self.reject_label, str)
         return np.array(labels.tolist()) if all_numbers else labels
 
     def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
@@ -348,10 +359,10 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         """
         if self.reject_label is None:
             return super().score(X, y, sample_weight)
-        decided = self.decide(X)
-        truth, predicted = as_label_pair(column_or_1d(y), decided.data)
+        y_pred, accepted = self._decided(X)
+        truth, predicted = as_label_pair(column_or_1d(y), y_pred)
         check_consistent_length(truth, sample_weight)
-        is_right = (truth == predicted) & ~np.ma.getmaskarray(decided)
+        is_right = (truth == predicted) & accepted
         weights = None if sample_weight is None else np.asarray(sample_weight, float)
         return float(np.average(is_right, weights=weights))
 

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from _reject_common.arrays import Floats, Ints
+from _reject_common.arrays import Floats, Ints, Mask
 
 from .._core.labels import Label
 from .._diagnostic.certificate import DiagnosticCertificate
 from .._diagnostic.certify import diagnoses
 from .._diagnostic.claims import CLAIMS
 from .._diagnostic.rule import INDETERMINATE, NEGATIVE, POSITIVE, Marker, as_marker
-from .._rejectors.risk import decisions
 
 OWN_CLAIMS = tuple(name for name, claim in CLAIMS.items() if claim.rules_out is not None)
 SETTINGS = (*CLAIMS, "positive", "prevalence", "indeterminate")
@@ -66,10 +65,10 @@ def results_of(test: DiagnosticCertificate, marker: Floats, segments: Any = None
 
 def answers(
     results: Ints, y_pred: NDArray[Any], classes: NDArray[Any], positive: Label
-) -> np.ma.MaskedArray:
-    """The test's answers as classes. An indeterminate row is masked, over its prediction."""
+) -> tuple[NDArray[Any], Mask]:
+    """The test's answers as classes, and the rows that have one. Others keep their prediction."""
     ill = classes.tolist().index(positive)
     labels = np.searchsorted(classes, y_pred)
     labels[results == POSITIVE] = ill
     labels[results == NEGATIVE] = 1 - ill
-    return decisions(classes[labels], results != INDETERMINATE)
+    return classes[labels], results != INDETERMINATE

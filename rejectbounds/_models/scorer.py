@@ -35,4 +35,4 @@ def cost_scorer(reject_cost: float) -> Callable[[Any, Any, ArrayLike], float]:
 def _negative_cost(model: Any, X: Any, y: ArrayLike, *, reject_cost: float) -> float:
     model, X = final_step(model, X)
     decided = model.decide(X)
-    return -risks(y, decided.data, ~decided.mask, reject_cost=reject_cost).risk
+    return -risks(y, decided, ~decided.mask, reject_cost=reject_cost).risk

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
 from sklearn import ensemble as ensembles
 
-from _reject_common.arrays import Floats
+from _reject_common.arrays import Floats, Mask
 from _reject_common.checks import one_of
 from _reject_common.estimators import unwrapped
 from reject_geometry import PrototypeModel
@@ -16,21 +16,20 @@ from reject_geometry import PrototypeModel
 from .._core.rows import Rows, as_scores
 from .._rejectors.families import FAMILIES, KNOWN
 from .._rejectors.rejector import Rejector
-from .._rejectors.risk import decisions
 from .._rejectors.segmented import SegmentedRejector, rows_of_known
 
 RESPONSE_METHODS = ("auto", "predict_proba", "decision_function", "vote_share")
 
 
-def decide(
+def predicted_and_accepted(
     estimator: Any,
     rejector: Rejector,
     X: Any,
     family: str,
     response_method: str = "auto",
     segments: Any = None,
-) -> np.ma.MaskedArray:
-    """The predictions, masked where rejected. ``family`` is the one that was asked for."""
+) -> tuple[NDArray[Any], Mask]:
+    """``family`` is the one that was asked for."""
     classes = np.array(rejector.classes)
     output = output_to_certify(estimator, X, classes, family, response_method)
     y_pred = output["y_pred"]
@@ -42,11 +41,11 @@ def decide(
     if not isinstance(rejector, SegmentedRejector):
         if segments is not None:
             raise ValueError("segments was given, but this rule is the same for all rows")
-        return decisions(y_pred, rejector._accepts(rows))
+        return y_pred, rejector._accepts(rows)
     accepted = np.zeros(len(rows), bool)
     for label, index in rows_of_known(segments, len(rows), rejector.segments).items():
         accepted[index] = rejector.segments[label]._accepts(rows.take(index))
-    return decisions(y_pred, accepted)
+    return y_pred, accepted
 
 
 def output_to_certify(

@@ -18,7 +18,7 @@ from .._diagnostic.rule import table_of
 from .._rejectors.rejector import Rejector
 from .._rejectors.risk import Risks, risks
 from . import diagnosis
-from .strengths import decide, output_to_certify
+from .strengths import output_to_certify, predicted_and_accepted
 
 _LOWEST_SCORE = -1e30
 
@@ -78,9 +78,10 @@ class Part:
         )
 
     def risks(self, rejector: Rejector, reject_cost: float) -> Risks:
-        decided = decide(self.classifier, rejector, self.X, rejector.family)
-        accepted = ~decided.mask & ~self.barred
-        return risks(self.y, decided.data, accepted, reject_cost=reject_cost)
+        y_pred, accepted = predicted_and_accepted(
+            self.classifier, rejector, self.X, rejector.family
+        )
+        return risks(self.y, y_pred, accepted & ~self.barred, reject_cost=reject_cost)
 
     def marker(self, positive: Label) -> Floats:
         return diagnosis.marker_of(self.arguments("threshold")["scores"], self.classes, positive)
@@ -90,5 +91,5 @@ class Part:
         results = diagnosis.results_of(test, self.marker(test.positive))
         y_pred = self.classifier.predict(self.X)
         decided = diagnosis.answers(results, y_pred, self.classes, test.positive)
-        of_answers = risks(self.y, decided.data, ~decided.mask, reject_cost=reject_cost)
+        of_answers = risks(self.y, *decided, reject_cost=reject_cost)
         return of_answers, table_of(self.y == test.positive, results)

@@ -14,6 +14,7 @@ from _reject_common.results import ComparedByValue
 
 from .._core.columns import check_same_rows
 from .._core.labels import as_label_pair
+from .._core.missing import rows_with_gaps
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +57,33 @@ class Risks(Shown):
     coverage: float
 
 
+class _NoAnswer(float):
+    """A NaN. A plain one would convert to the class True, and None to the class False."""
+
+    def __bool__(self) -> bool:
+        raise TypeError("a rejected row has no answer, so it is neither true nor false")
+
+
+class _Decisions(np.ma.MaskedArray):
+    """Where the rejects are dropped or filled, the labels get their own type back."""
+
+    def compressed(self) -> NDArray[Any]:
+        return _narrowed(super().compressed())
+
+    def filled(self, fill_value: Any = None) -> NDArray[Any]:
+        return _narrowed(super().filled(fill_value))
+
+
+def _narrowed(labels: NDArray[Any]) -> NDArray[Any]:
+    are_numbers = labels.dtype == object and set(map(type, labels.flat)) <= {bool, int, float}
+    return np.array(labels.tolist()) if are_numbers else labels
+
+
 def decisions(y_pred: ArrayLike, accepted: ArrayLike) -> np.ma.MaskedArray:
     """The compound hypothesis of equation 4: predictions, masked where rejected.
 
-    The paper writes a reject as class 0; a mask cannot be taken for a label.
+    The paper writes a reject as class 0. Here it is masked, and NaN lies under the mask, so that
+    no conversion makes a label of it.
 
     Parameters
     ----------
@@ -71,7 +95,7 @@ def decisions(y_pred: ArrayLike, accepted: ArrayLike) -> np.ma.MaskedArray:
     Returns
     -------
     MaskedArray
-        The predictions.
+        The predictions, as objects. ``compressed()`` gives those of the accepted rows.
 
     References
     ----------
@@ -84,7 +108,10 @@ def decisions(y_pred: ArrayLike, accepted: ArrayLike) -> np.ma.MaskedArray:
     """
     check_same_rows(y_pred=y_pred, accepted=accepted)
     labels = as_labels("y_pred", y_pred)
-    return np.ma.MaskedArray(labels, mask=~_as_accepted(accepted, len(labels)))
+    rejected = ~_as_accepted(accepted, len(labels))
+    answers = labels.astype(object)
+    answers[rejected] = _NoAnswer("nan")
+    return _Decisions(answers, mask=rejected)
 
 
 def losses(
@@ -95,7 +122,8 @@ def losses(
     Parameters
     ----------
     y_true, y_pred : array-like
-        The true and the predicted classes.
+        The true and the predicted classes. With `decisions` as ``y_pred``, all that depends on a
+        rejected row's prediction is NaN.
     accepted : array-like of bool
         Which rows get an answer.
     reject_cost : float
@@ -116,10 +144,18 @@ def losses(
     array([0.  , 1.  , 0.25])
     """
     check_same_rows(y_true=y_true, y_pred=y_pred, accepted=accepted)
+    unknown: Any = False
+    if (
+        isinstance(y_pred, np.ndarray)
+        and y_pred.dtype == object
+        and y_pred.shape == np.shape(y_true)
+    ):
+        unknown = ~_as_accepted(accepted, len(y_pred)) & rows_with_gaps(y_pred)
+        y_pred = np.ma.where(unknown, np.asarray(y_true, object), y_pred)
     truth, prediction = as_label_pair(y_true, y_pred)
     rejected = ~_as_accepted(accepted, len(truth))
     gamma = fraction("reject_cost", reject_cost)
-    wrong = (truth != prediction).astype(float)  # (1)
+    wrong = np.where(unknown, np.nan, truth != prediction)  # (1)
     return Losses(
         classifier=wrong,
         total=np.where(rejected, gamma, wrong),  # (5)
@@ -140,7 +176,8 @@ def risks(
     Parameters
     ----------
     y_true, y_pred : array-like
-        The true and the predicted classes.
+        The true and the predicted classes. With `decisions` as ``y_pred``, all that depends on a
+        rejected row's prediction is NaN.
     accepted : array-like of bool
         Which rows get an answer.
     reject_cost : float

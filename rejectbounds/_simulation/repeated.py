@@ -11,9 +11,10 @@ from _reject_common.checks import checked_confidence, count, fraction, open_frac
 from _reject_common.display import Shown
 
 from .._core.dealer import Lottery, Seed, share_of_rows
-from .._models.strengths import decide
+from .._models.strengths import predicted_and_accepted
 from .._rejectors.families import family_named
 from .._rejectors.rejector import Rejector
+from .._rejectors.risk import decisions
 from .._vc.bound import VapnikBound
 from .._vc.split import optimal_split
 from .design import split
@@ -56,7 +57,8 @@ class SplitFit(Shown):
         MaskedArray
             The predictions, masked where the row is rejected.
         """
-        return decide(self.estimator, self.rejector, X, self.rejector.family)
+        rule = self.rejector
+        return decisions(*predicted_and_accepted(self.estimator, rule, X, rule.family))
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,8 @@ def test_a_frozen_kernel_model_takes_the_columns_of_its_own_training_rows():
     fitted = SVC(kernel="precomputed").fit(NEW @ NEW.T, LABELS[300:])
     model = rb.RejectClassifier(FrozenEstimator(fitted), max_error=0.2).fit(X @ NEW.T, Y)
     assert (model.certificate_.n, model.n_features_in_) == (300, 100)
-    assert np.array_equal(model.decide(X @ NEW.T).data, fitted.predict(X @ NEW.T))
+    expected = rb.decisions(fitted.predict(X @ NEW.T), model.accepts(X @ NEW.T))
+    assert model.decide(X @ NEW.T).tolist() == expected.tolist()
 
 
 def test_a_kernel_can_be_cross_validated_and_must_have_the_right_shape():

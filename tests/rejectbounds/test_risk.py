@@ -1,5 +1,9 @@
+import pickle
+
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.metrics import accuracy_score
 
 import rejectbounds as rb
 
@@ -48,3 +52,49 @@ def test_bad_input_is_named(call, message):
 
 def test_a_reject_is_masked_and_no_label():
     assert rb.decisions([0, 1, 0], [True, False, True]).tolist() == [0, None, 0]
+
+
+CONVERSIONS = {
+    "asarray": np.asarray,
+    "array": np.array,
+    "data": lambda it: it.data,
+    "tolist": lambda it: it.tolist(),
+    "series": pd.Series,
+    "frame": lambda it: pd.DataFrame({"answer": it}).answer,
+    "pickle": lambda it: np.asarray(pickle.loads(pickle.dumps(it))),
+    "concatenate": lambda it: np.concatenate([it[:1], it[1:]]).data,
+    "where": lambda it: np.where(True, it, it),
+}
+
+
+@pytest.mark.parametrize("labels", [[0, 1, 0], [False, True, False], ["a", "b", "a"]])
+@pytest.mark.parametrize("convert", CONVERSIONS.values(), ids=CONVERSIONS)
+def test_no_conversion_turns_a_reject_into_a_label(labels, convert):
+    first, rejected, last = convert(rb.decisions(labels, [True, False, True]))
+    assert [first, last] == labels[::2]
+    assert rejected is np.ma.masked or pd.isna(rejected)
+
+
+@pytest.mark.parametrize("kind", [int, bool])
+def test_a_type_with_no_room_for_a_reject_is_refused(kind):
+    with pytest.raises((TypeError, ValueError), match=r"NaN|rejected"):
+        np.asarray(rb.decisions([0, 1], [True, False]), dtype=kind)
+
+
+def test_a_metric_takes_the_accepted_or_filled_rows_but_no_rejects():
+    y = np.array([0, 1, 1])
+    decided = rb.decisions([0, 1, 0], [True, False, True])
+    with pytest.raises((TypeError, ValueError)):
+        accuracy_score(y, decided)
+    assert accuracy_score(y[~decided.mask], decided.compressed()) == 1 / 2
+    assert accuracy_score(y, decided.filled(-1)) == 1 / 3
+
+
+def test_the_risk_of_decisions_needs_no_prediction_for_a_reject():
+    decided = rb.decisions([0, 1, 0, 0], [True, False, True, True])
+    for y_pred in (decided, decided.data):
+        risks = rb.risks([0, 1, 1, 0], y_pred, ~decided.mask, reject_cost=0.25)
+        assert risks.risk == 1.25 / 4
+        assert np.isnan(risks.classifier_risk)
+    with pytest.raises(ValueError, match="masked one in row 1"):
+        rb.risks([0, 1, 1, 0], decided, [True] * 4, reject_cost=0.25)

@@ -52,6 +52,7 @@ def _draw(n: int, rng: np.random.Generator) -> tuple[Floats, Floats, np.ndarray]
 
 def _row_by_row(method: str, model: RejectClassifier, distinct: Floats) -> Outcome:
     decided = np.ma.concatenate([model.decide(row[None]) for row in distinct])
-    error = np.where(decided.data == 1, 1 - CHANCE_OF_CLASS_1, CHANCE_OF_CLASS_1)
-    served = Served(error, decided.data, ~np.ma.getmaskarray(decided))
+    predicted = np.ma.filled(decided, 0).astype(int)
+    error = np.where(predicted == 1, 1 - CHANCE_OF_CLASS_1, CHANCE_OF_CLASS_1)
+    served = Served(error, predicted, ~np.ma.getmaskarray(decided))
     return served.outcome(method, model.family, model.certificate_)
