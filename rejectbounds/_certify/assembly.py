@@ -1,10 +1,11 @@
 """From a chosen rule to its certificate."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Mask
+from _reject_common.arrays import Floats, Ints, Mask
 
 from .._claims._request import Request
 from .._claims._result import ClaimResult
@@ -50,11 +51,20 @@ def certificate_of(
         loss_range=sample.loss_range,
         costs=sample.costs,
         n_groups=None if sample.groups is None else sample.n_groups,
+        **_group_means(sample, accepted),
     )
 
 
-def by_segment(segments: dict[Label, Certificate], sample: Sample) -> Certificate:
+def by_segment(
+    segments: dict[Label, Certificate], sample: Sample, rows_of: dict[Label, Ints]
+) -> Certificate:
     """The segments' certificates as one."""
+    of_groups = {}
+    if sample.groups is not None:
+        accepted = np.zeros(len(sample), bool)
+        for label, rows in rows_of.items():
+            accepted[rows] = segments[label].rejector._accepts(sample.rows.take(rows))
+        of_groups = _group_means(sample, accepted)
     parts = list(segments.values())
     claims = [replace(it, segment=label) for label, part in segments.items() for it in part.claims]
     hints_by_segment = [
@@ -74,6 +84,7 @@ def by_segment(segments: dict[Label, Certificate], sample: Sample) -> Certificat
         hints=tuple(hints_by_segment),
         n_groups=None if sample.groups is None else sample.n_groups,
         segments={label: replace(part, _frontiers=()) for label, part in segments.items()},
+        **of_groups,
     )
 
 
@@ -90,6 +101,15 @@ def _with_estimate(result: ClaimResult, sample: Sample, accepted: Mask) -> Claim
     if not len(values) or (weights is not None and not weights.any()):
         return result
     return replace(result, estimate=float(np.average(values, weights=weights)))
+
+
+def _group_means(sample: Sample, accepted: Mask) -> dict[str, Any]:
+    weights = _weights(sample)
+    if weights is None or not weights.any():
+        return {}
+    of_accepted = weights * accepted
+    loss = float(np.average(sample.loss, weights=of_accepted)) if of_accepted.any() else None
+    return {"group_coverage": float(np.average(accepted, weights=weights)), "group_loss": loss}
 
 
 def _weights(sample: Sample) -> Floats | None:

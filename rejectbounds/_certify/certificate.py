@@ -1,7 +1,6 @@
 """A rejector with its guarantee."""
 
-import math
-import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,25 +8,32 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from _reject_common.arrays import Floats, Ints, Mask
+from _reject_common.blocks import share
 from _reject_common.display import Shown
 from _reject_common.results import ComparedByValue
 
 from .._claims._request import Request, requested
 from .._claims._result import ClaimResult, statement
 from .._core.budget import Share
-from .._core.checks import Finding
+from .._core.checks import Finding, Overrule, overruled_in_words, reviewing
 from .._core.columns import check_same_rows
-from .._core.kinds.scales import ROWS_TO_TELL
+from .._core.dealer import fresh_seed_in_words
 from .._core.labels import Label
 from .._core.outcomes import new_losses
+from .._core.rows import Rows
 from .._core.sample import Sample
 from .._planning.pilot import PilotPlan, rows_needed
 from .._rejectors.rejector import Rejector
+from .._rejectors.risk import decisions
 from .describe import SegmentTable
 
 LONG_RUN = "This is a long-run rate: a batch of new cases may lie above it by chance."
 OF_GROUPS = "A case is a random row of a new group (patient), so each group counts alike."
 NOVEL_ROWS_REJECTED = "Every row that the model flags as novel is rejected too."
+NEEDS_NOVEL = (
+    "the promise is for a rule that also rejects novel rows, which scores do not show. Decide with "
+    "the study's model, or give novel=model.explain(X).novel"
+)
 RIGHT_OR_WRONG = ("right", "wrong")
 _CACHED_ROWS = 2**15
 
@@ -107,6 +113,9 @@ class Certificate(Shown):
         Each segment's own certificate. They hold jointly, and this one sums them up.
     scores_compared : tuple of str
         The confidence scores that were tried, the chosen one first.
+    group_coverage, group_loss : float or None
+        With groups, the share of rows accepted and their error rate or mean loss, as observed when
+        each group counts alike.
     rejects_novel : bool
         Whether the promise is for a rule that also rejects what a study's model flags as novel.
     fresh_seed : int or None
@@ -141,6 +150,8 @@ class Certificate(Shown):
     n_groups: int | None = None
     segments: dict[Label, "Certificate"] | None = field(default=None, hash=False)
     scores_compared: tuple[str, ...] = ()
+    group_coverage: float | None = None
+    group_loss: float | None = None
     rejects_novel: bool = False
     fresh_seed: int | None = None
     overruled: tuple[Finding, ...] = ()
@@ -156,7 +167,9 @@ class Certificate(Shown):
         y_pred: ArrayLike | None = None,
         *,
         segments: Any = None,
+        novel: ArrayLike | None = None,
         on_missing: str = "raise",
+        overrule: Overrule = (),
     ) -> Mask:
         """Which rows get an answer.
 
@@ -166,9 +179,14 @@ class Certificate(Shown):
             Of the kind that was certified, for many rows or one. Columns are matched by name.
         segments : array-like, optional
             Each row's segment, if segments were certified. A new one is rejected, with a warning.
+        novel : array-like of bool, optional
+            For a certificate from ``study(reject_novel=True)``, the rows that its model flags:
+            ``model.explain(X).novel``.
         on_missing : {"raise", "reject"}
             Whether a row with no score or prediction fails the call, or is rejected and counted
             in a warning.
+        overrule : str or sequence of str
+            The checks whose findings are not to stop the call.
 
         Returns
         -------
@@ -178,18 +196,63 @@ class Certificate(Shown):
         Raises
         ------
         ValueError
-            If the scores are of another kind.
+            If the scores are of another kind. Where a check finds that, it is a `FindingError`.
         """
-        accepted = self.rejector.accepts(scores, y_pred, segments=segments, on_missing=on_missing)
-        if len(accepted) >= ROWS_TO_TELL and self._has_threshold:
-            self.rejector.score_kind.warn_of_one_hot(scores, self.rejector.classes)
-        if self.rejects_novel:
-            warnings.warn(
-                "the promise is for a rule that also rejects novel rows, which scores do not show. "
-                "Decide with the study's model: model.explain(X).accepted, or the explain command",
-                stacklevel=2,
+        with reviewing(overrule):
+            return self._served(scores, y_pred, segments, novel, on_missing)[1]
+
+    def decide(
+        self,
+        scores: ArrayLike,
+        y_pred: ArrayLike | None = None,
+        *,
+        segments: Any = None,
+        novel: ArrayLike | None = None,
+        on_missing: str = "raise",
+        overrule: Overrule = (),
+    ) -> np.ma.MaskedArray:
+        """The prediction that the promise covers, or a reject, for each row.
+
+        Parameters
+        ----------
+        scores, y_pred, segments, novel, on_missing, overrule
+            As in `accepts`.
+
+        Returns
+        -------
+        MaskedArray
+            The predicted classes, masked where the row is rejected.
+
+        Raises
+        ------
+        ValueError
+            As `accepts` does, and if the certified rows had no classes.
+        """
+        if self.judged_by != "labels":
+            raise ValueError(
+                f"a certificate made with {self.judged_by} knows no classes: use accepts, and give "
+                "the accepted rows the answer that was judged"
             )
-        return accepted
+        with reviewing(overrule):
+            rows, accepted = self._served(scores, y_pred, segments, novel, on_missing)
+        predicted = rows.predicted if rows else np.zeros(len(accepted), np.intp)
+        return decisions(np.array(self.rejector.classes)[predicted], accepted)
+
+    def _served(
+        self, scores: Any, y_pred: Any, segments: Any, novel: Any, on_missing: str
+    ) -> tuple[Rows | None, Mask]:
+        if self.rejects_novel and novel is None:
+            raise ValueError(NEEDS_NOVEL)
+        rows, accepted = self.rejector._served(scores, y_pred, segments, on_missing)
+        if novel is None:
+            return rows, accepted
+        if not self.rejects_novel:
+            raise ValueError("novel goes only with a certificate from study(reject_novel=True)")
+        check_same_rows(scores=scores, novel=novel)
+        is_novel = np.atleast_1d(novel)
+        if is_novel.shape != accepted.shape or is_novel.dtype != bool:
+            raise ValueError(f"novel must be true or false for each of the {len(accepted)} rows")
+        return rows, accepted & ~is_novel
 
     def describe(
         self,
@@ -284,27 +347,36 @@ class Certificate(Shown):
 
     @property
     def coverage(self) -> float:
-        """The share of these rows that is accepted: an estimate of the true coverage."""
-        return self.n_accepted / self.n
+        """The observed share of rows that is accepted, with each group counted alike."""
+        return self.n_accepted / self.n if self.group_coverage is None else self.group_coverage
 
     @property
     def statement(self) -> str:
-        """The promise as a plain sentence."""
+        """The promise in plain sentences, with all that it must not be quoted without."""
         said = statement(self.claims, self.confidence)
-        return f"{said} {OF_GROUPS}" if self and self.n_groups is not None else said
+        return " ".join([said, *self._conditions]) if self else said
+
+    @property
+    def _conditions(self) -> Iterator[str]:
+        if self.judged_by == "loss" and self.loss_range is not None:
+            yield "This takes every loss to lie from {:.10g} to {:.10g}.".format(*self.loss_range)
+        if any(it.predicted is not None for it in self.claims) and len(self.table.classes) == 2:
+            prevalence = share(self.table.counts[1].sum() / self.n)
+            second = self.table.classes[1]
+            yield f"This holds where about {prevalence} of cases are {second!r}, as in these rows."
+        if self.n_groups is not None:
+            yield OF_GROUPS
+        weighted = "" if self.group_coverage is None else ", counted in that way"
+        yield f"The rule rejects {share(1 - self.coverage)} of the certified rows{weighted}."
+        yield from overruled_in_words(self.overruled)
 
     def __bool__(self) -> bool:
         return any(result.certified for result in self.claims)
 
     def __str__(self) -> str:
         promise = f"{self.statement} {LONG_RUN}" if self else self.statement
-        return "\n".join([promise, *self.hints, f"Rule: {self._rule}"])
-
-    @property
-    def _has_threshold(self) -> bool:
-        """Whether the size of a score can decide. If all certified ones were 0 or 1, it cannot."""
-        parts = self.segments.values() if self.segments else [self]
-        return any(math.isfinite(it) for part in parts for it in part.rejector.thresholds)
+        seed = fresh_seed_in_words(self.fresh_seed)
+        return "\n".join([promise, *self.hints, *seed, f"Rule: {self._rule}"])
 
     @property
     def _rule(self) -> str:

@@ -12,7 +12,8 @@ from _reject_common.checks import checked_confidence, one_of, open_fraction
 
 from .._claims._request import Request, requested
 from .._core.budget import Budget
-from .._core.checks.copies import REPEATED, has_copies
+from .._core.checks import Finding, Overrule, overruled, reviewing, stop
+from .._core.checks.copies import copies
 from .._core.checks.reuse import fingerprints_of
 from .._core.columns import check_same_rows
 from .._core.dealer import SplitSeed
@@ -52,6 +53,7 @@ def certify(
     groups: ArrayLike | None = None,
     group_method: str = "auto",
     rank_by: str | Sequence[str] | None = None,
+    overrule: Overrule = (),
     **other_claims: float | None,
 ) -> Certificate:
     """Choose a rejector on held-out rows, with a guarantee that allows for the choice.
@@ -87,8 +89,9 @@ def certify(
     planned_coverage : float, optional
         With ``max_error`` alone, a coverage fixed in advance. All the confidence is spent from
         there on, so fewer rows suffice, but much less coverage cannot be certified.
-    rng : int, Generator or None
-        With a hash of the rows, draws every split of them. Fix it in advance.
+    rng : "auto", int, Generator or None
+        With a hash of the rows, draws every split of them. By default the same rows get the same
+        split, unless they are much alike: then a fresh seed is drawn and recorded.
     correct : array-like of bool, optional
         Instead of ``y_true``, whether each answer is right.
     loss : array-like, optional
@@ -109,6 +112,8 @@ def certify(
     rank_by : str or sequence of str, optional
         What to make of a row's strengths: ``"top"``, ``"margin"``, ``"entropy"`` or
         ``"softmax"``. Of several the best is taken, and the choice is paid for.
+    overrule : str or sequence of str
+        The checks whose findings are not to stop the call. The certificate records them.
     **other_claims : float
         Any further claim, by its name.
 
@@ -121,12 +126,13 @@ def certify(
     ------
     ValueError
         For faulty rows, and for claims that have no proof together.
+    FindingError
+        If the rows show that the promise would be false, as when many are copies.
 
     Warns
     -----
     UserWarning
-        If the rule almost never finds one of two classes, if many rows seem to be copies, or if
-        a segment or group is blank.
+        If the rule almost never finds one of two classes.
 
     Examples
     --------
@@ -135,8 +141,9 @@ def certify(
     >>> score = rng.random(2000)
     >>> is_right = rng.random(2000) > 0.4 * (1 - score) ** 2
     >>> certificate = certify(scores=score, correct=is_right, max_error=0.05)
-    >>> certificate.statement
-    'With 95% confidence, at most 5% of accepted new cases are wrong.'
+    >>> print(certificate.statement)  # doctest: +NORMALIZE_WHITESPACE
+    With 95% confidence, at most 5% of accepted new cases are wrong.
+    The rule rejects 0% of the certified rows.
     >>> certificate.accepts([0.9, 0.1])
     array([ True, False])
     """
@@ -161,8 +168,12 @@ def certify(
         by_prototype=family in KNOWN and KNOWN[family].by_prototype,
         expected=max_error if isinstance(max_error, Mapping) else (),
     )
-    samples = candidates(read, scores, rank_by)
-    first = next(iter(samples.values()))
+    with reviewing(overrule):
+        samples = candidates(read, scores, rank_by)
+        first = next(iter(samples.values()))
+        if groups is None:
+            stop(_copies(first))
+        findings = overruled()
     request = requested(asked, () if y_true is None else first.rows.classes, first.loss_range)
     family = _checked_family(family, request, first)
     planned_coverage = _checked_coverage(planned_coverage, request)
@@ -180,15 +191,14 @@ def certify(
     }
     names = sorted(tried, key=lambda name: _badness(tried[name]))
     chosen = samples[names[0]]
-    warned = chosen.warned
-    if groups is None and _has_copies(chosen):
-        warnings.warn(REPEATED, stacklevel=2)
-        warned += (REPEATED,)
     best = replace(
         tried[names[0]],
         budget=tuple(budget.spent),
-        hints=(*map(as_sentence, warned), *tried[names[0]].hints),
+        hints=(*map(as_sentence, chosen.warned), *tried[names[0]].hints),
         scores_compared=tuple(filter(None, names)),
+        assumptions=(*tried[names[0]].assumptions, *settings.lottery.assumptions),
+        fresh_seed=settings.lottery.fresh_seed,
+        overruled=findings,
         _fingerprints=fingerprints_of(chosen.rows.score),
     )
     if len(names) > 1:
@@ -225,13 +235,13 @@ def _certified(
     for label, rows, part in segments.with_budgets(budget, certifying.drawn):
         of_segment = certifying.take(rows)
         certificates[label] = write(choose_for(request, of_segment, part, settings), of_segment)
-    return by_segment(certificates, sample)
+    return by_segment(certificates, sample, segments.rows())
 
 
-def _has_copies(sample: Sample) -> bool:
+def _copies(sample: Sample) -> Finding | None:
     predicted = sample.rows.known_predictions
     outcomes = [sample.wrong] if predicted is None else [sample.wrong, predicted]
-    return has_copies(sample.rows.score, *outcomes)
+    return copies(sample.rows.score, *outcomes)
 
 
 def _badness(certificate: Certificate) -> tuple[int, float, int]:

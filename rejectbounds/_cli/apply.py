@@ -75,6 +75,11 @@ def command(
     certificate, layout = load_with_columns(saved)
     if not isinstance(certificate, Certificate | DiagnosticCertificate):
         raise ValueError(f"{saved!r} holds a model, not a certificate: use `rejectbounds explain`")
+    if getattr(certificate, "rejects_novel", False):
+        raise ValueError(
+            "the promise is for a rule that also rejects novel rows, which scores do not show: "
+            "give the study's saved model and the features to `rejectbounds explain`"
+        )
     with open_table(file, sheet) as table:
         if isinstance(certificate, DiagnosticCertificate):
             why = "is not for a diagnostic test, whose column is named with --marker"

@@ -145,7 +145,9 @@ def labelled_sample(
 
 
 def oriented(sample: Sample, scores: Any) -> Sample:
-    """Rejectors see a score that is larger for surer, and the kind remembers a change of sign."""
+    """Rejectors see a score that is larger for surer, and the kind remembers how it came."""
+    classes = sample.wrong.view(np.int8) if sample.truth is None else sample.truth
+    sample = replace(sample, kind=sample.kind.having_seen(sample.rows, classes))
     if not (isinstance(scores, Named) and scores.lower_is_surer):
         return sample
     rows = replace(sample.rows, score=-sample.rows.score)

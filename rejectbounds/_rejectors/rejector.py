@@ -12,6 +12,7 @@ from _reject_common.arrays import Mask
 from _reject_common.checks import count, number_between
 from _reject_common.display import Shown
 
+from .._core.checks import Overrule, reviewing
 from .._core.columns import check_same_rows
 from .._core.kinds import ScoreKind
 from .._core.labels import Classes
@@ -63,7 +64,7 @@ class Rejector(Shown):
         if self._rejects_all:
             return "reject every row"
         if all(value == -math.inf for value in self.thresholds):
-            return "accept every row"
+            return self.score_kind.rule_for_all(self.classes)
         names = family_named(self.family).threshold_names(self._cells)
         return self.score_kind.rule(names, list(map(float, self.thresholds)), self.classes)
 
@@ -74,6 +75,7 @@ class Rejector(Shown):
         *,
         segments: Any = None,
         on_missing: str = "raise",
+        overrule: Overrule = (),
     ) -> Mask:
         """Which rows get an answer.
 
@@ -86,6 +88,8 @@ class Rejector(Shown):
         on_missing : {"raise", "reject"}
             Whether a row with no score or prediction fails the call, or is rejected and counted
             in a warning.
+        overrule : str or sequence of str
+            The checks whose findings are not to stop the call.
 
         Returns
         -------
@@ -97,28 +101,43 @@ class Rejector(Shown):
         ValueError
             If the scores are of another kind.
         """
+        with reviewing(overrule):
+            return self._served(scores, y_pred, segments, on_missing)[1]
+
+    def _served(
+        self, scores: ArrayLike, y_pred: ArrayLike | None, segments: Any, on_missing: str
+    ) -> tuple[Rows | None, Mask]:
+        """The rows, or None if none has a score, and which of them are accepted."""
+        if segments is not None:
+            check_same_rows(scores=scores, y_pred=y_pred, segments=segments)
         if not rejects_missing(on_missing):
-            return self._decide(scores, y_pred, segments)
-        check_same_rows(scores=scores, y_pred=y_pred, segments=segments)
+            rows = self._rows(scores, y_pred)
+            return rows, self._accepts_in(segments, rows)
+        check_same_rows(scores=scores, y_pred=y_pred)
         scores = self.score_kind._in_order(scores, self.classes)
         (scores, y_pred), is_missing = filled(scores, y_pred)
         if is_missing.all():
-            return ~is_missing
+            return None, ~is_missing
         may_be_one_row = y_pred is None and np.shape(scores) == (len(self.classes),)
         if is_missing.any() and may_be_one_row and self.score_kind.name == "strengths":
             raise ValueError("scores may be one row with a gap, or several: write [scores] for one")
-        return self._decide(scores, y_pred, segments) & ~is_missing
+        rows = self._rows(scores, y_pred, is_missing)
+        return rows, self._accepts_in(segments, rows) & ~is_missing
 
-    def _decide(self, scores: ArrayLike, y_pred: ArrayLike | None, segments: Any) -> Mask:
-        if segments is not None:
-            raise ValueError("segments was given, but this rule is the same for all rows")
-        return self._accepts(self._rows(scores, y_pred))
-
-    def _rows(self, scores: ArrayLike, y_pred: ArrayLike | None) -> Rows:
+    def _rows(
+        self, scores: ArrayLike, y_pred: ArrayLike | None, is_stand_in: Mask | None = None
+    ) -> Rows:
         kind = self.score_kind
         if self._rejects_all and kind.name == "confidence":  # then no scale can mislead it
-            kind = replace(kind, scale=None)
-        return kind.rows(scores, y_pred, self.classes)
+            kind = replace(kind, scale=None, looks_seen=())
+        rows = kind.rows(scores, y_pred, self.classes)
+        kind.check_looks(rows if is_stand_in is None else rows.take(~is_stand_in))
+        return rows
+
+    def _accepts_in(self, segments: Any, rows: Rows) -> Mask:
+        if segments is not None:
+            raise ValueError("segments was given, but this rule is the same for all rows")
+        return self._accepts(rows)
 
     def _accepts(self, rows: Rows) -> Mask:
         return family_named(self.family).accepts(np.array(self.thresholds), rows)
@@ -167,7 +186,7 @@ def fit_rejector(
     >>> scores = [[0.9, 0.1], [0.2, 0.8], [0.6, 0.4]]
     >>> rejector = fit_rejector([0, 1, 1], scores, reject_cost=0.2)
     >>> rejector.rule
-    'accept if the top probability >= 0.8'
+    'accept the most probable class if the top probability >= 0.8'
     >>> rejector.accepts(scores)
     array([ True,  True, False])
     """

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from _reject_common.arrays import Ints, Mask
 
-from .._core.columns import check_same_rows
 from .._core.labels import Label, listed
 from .._core.partition import Segments
+from .._core.rows import Rows
 from .rejector import Rejector
 
 
@@ -33,9 +32,11 @@ class SegmentedRejector(Rejector):
         rules = [f"in {label}: {rejector.rule}" for label, rejector in self.segments.items()]
         return ". ".join([*rules, "in any other segment: reject every row"])
 
-    def _decide(self, scores: ArrayLike, y_pred: ArrayLike | None, segments: Any) -> Mask:
-        check_same_rows(scores=scores, y_pred=y_pred, segments=segments)
-        rows = self.score_kind.rows(scores, y_pred, self.classes)
+    @property
+    def _rejects_all(self) -> bool:
+        return all(rejector._rejects_all for rejector in self.segments.values())
+
+    def _accepts_in(self, segments: Any, rows: Rows) -> Mask:
         accepted = np.zeros(len(rows), bool)
         for label, index in rows_of_known(segments, len(rows), self.segments).items():
             accepted[index] = self.segments[label]._accepts(rows.take(index))

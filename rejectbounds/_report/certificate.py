@@ -5,6 +5,7 @@ from typing import Any
 
 from .._certify.certificate import LONG_RUN, NOVEL_ROWS_REJECTED, Certificate, DecisionTable
 from .._certify.describe import SegmentTable
+from .._core.dealer import fresh_seed_in_words
 from .._core.labels import Label
 from .._core.wording import percent, rounded_up
 from .._io.tables.cells import show
@@ -30,14 +31,18 @@ def summary(
     needed: PilotPlan | None,
     described: SegmentTable | None = None,
 ) -> list[Block]:
-    has_classes = certificate.judged_by == "labels"
+    counts_rows = certificate.judged_by == "labels" and certificate.n_groups is None
     small = (
-        has_classes and certificate.certified and len(certificate.table.classes) <= _MOST_CLASSES
+        counts_rows and certificate.certified and len(certificate.table.classes) <= _MOST_CLASSES
     )
     return [
         certificate.statement,
         *outcome(certificate, needed),
-        *([decisions(certificate.table)] if small else []),
+        *(
+            [decisions(certificate.table)]
+            if certificate.certified and counts_rows and is_small
+            else []
+        ),
         *segments.described(certificate, described),
         *_given(certificate),
         columns_used(layout),
@@ -130,13 +135,14 @@ def _decisions_section(certificate: Certificate, positive: Label | None) -> dict
 
 
 def _given(certificate: Certificate) -> list[Block]:
-    """The groups, the scores that were compared, and the units of a loss or cost."""
+    """The groups, a fresh seed, the scores that were compared, and the costs."""
     blocks: list[Block] = []
     if certificate.n_groups is not None:
         blocks.append(
             f"The {certificate.n:,} rows come from {certificate.n_groups:,} groups (patients). "
             "The promise is for a random row of a new one."
         )
+    blocks += fresh_seed_in_words(certificate.fresh_seed)
     if len(certificate.scores_compared) > 1:
         chosen, *others = certificate.scores_compared
         blocks.append(
@@ -147,9 +153,6 @@ def _given(certificate: Certificate) -> list[Block]:
         pairs = zip(names, certificate.costs, strict=True)
         rows = [(name, *(f"{cost:.10g}" for cost in row)) for name, row in pairs]
         blocks.append(Grid(("Cost, by true class", *(f"as {name}" for name in names)), rows))
-    elif certificate.loss_range is not None:
-        low, high = certificate.loss_range
-        blocks.append(f"A loss is taken to lie from {low:.10g} to {high:.10g}, in new cases too.")
     return blocks
 
 
@@ -158,6 +161,8 @@ def _observed(certificate: Certificate) -> str:
         f"It accepts {certificate.n_accepted:,} of these {certificate.n:,} rows "
         f"({share(certificate.coverage)})"
     )
+    if certificate.group_coverage is not None:
+        return _observed_in_groups(certificate, certificate.group_coverage)
     if certificate.judged_by != "loss":
         accepts += f", and {certificate.n_errors:,} of those are wrong"
     last = certificate.claims[-1]
@@ -167,6 +172,14 @@ def _observed(certificate: Certificate) -> str:
         return f"{accepts}. With the rejects, the mean cost here is {last.estimate:.3g}."
     measure = segments.measure(certificate)
     return f"{accepts}. The accepted rows have a {measure} of {last.estimate:.3g}."
+
+
+def _observed_in_groups(certificate: Certificate, coverage: float) -> str:
+    """Weighted as the promise is: a few large groups can make the rows look better or worse."""
+    said = f"With each group counted alike, it accepts {share(coverage)} of these rows"
+    if certificate.group_loss is not None:
+        said += f", and their {segments.measure(certificate)} is {segments.group_loss(certificate)}"
+    return f"{said}. Plain counts of rows, which the promise is not about, may differ."
 
 
 def columns_used(layout: Mapping[str, Any]) -> str:

@@ -18,15 +18,34 @@ def certified(certificate: Certificate) -> list[Block]:
     rows = []
     rules = []
     for label, part in certificate.segments.items():
-        counts = [part.n] if part.n_groups is None else [part.n_groups, part.n]
-        counts += [part.n_accepted] + [part.n_errors] * (part.judged_by != "loss")
         verdict = "yes" if part.all_certified else "partly" if part else "no"
-        rows.append((str(label), verdict, *(f"{k:,}" for k in counts)))
+        rows.append((str(label), verdict, *_observed(part).values()))
         rules.append((str(label), part.rejector.rule))
-    header = ["Segment", "Certified", *["Groups"] * (certificate.n_groups is not None), "Rows"]
-    header += ["Accepted"] + ["Of those, wrong"] * (certificate.judged_by != "loss")
+    header = ["Segment", "Certified", *_observed(certificate)]
     rules.append(("any other", "reject every row"))
     return [Grid(header, rows, text_columns=2), Grid(("Segment", "Rule"), rules, text_columns=2)]
+
+
+def _observed(certificate: Certificate) -> dict[str, str]:
+    """By their headings. Groups count alike, as they do in the promise."""
+    if certificate.n_groups is not None:
+        return {
+            "Groups": f"{certificate.n_groups:,}",
+            "Rows": f"{certificate.n:,}",
+            "Accepted": share(certificate.coverage),
+            f"Their {measure(certificate)}": group_loss(certificate),
+        }
+    counts = {"Rows": certificate.n, "Accepted": certificate.n_accepted}
+    if certificate.judged_by != "loss":
+        counts["Of those, wrong"] = certificate.n_errors
+    return {heading: f"{count:,}" for heading, count in counts.items()}
+
+
+def group_loss(certificate: Certificate) -> str:
+    loss = certificate.group_loss
+    if loss is None:
+        return "unknown"
+    return share(loss) if certificate.loss_range is None else f"{loss:.3g}"
 
 
 def described(certificate: Certificate, table: SegmentTable | None) -> list[Block]:

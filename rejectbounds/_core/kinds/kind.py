@@ -3,13 +3,17 @@
 import math
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from _reject_common.arrays import Floats, Ints
+
+from ..checks import scores as checks
+from ..checks import stop
 from ..columns import Named, Names, check_same_rows, names_of, positions_by_name
 from ..labels import Classes
 from ..rounding import steady
@@ -45,6 +49,8 @@ class ScoreKind:
     given_order : tuple of int or None
         For strengths that came in another order than the classes, the position of each column's
         class.
+    looks_seen : tuple
+        How often the certified scores looked like another kind, for the check of new ones.
     """
 
     name: str = "unknown"
@@ -56,6 +62,9 @@ class ScoreKind:
     owners: tuple[int, ...] | None = None
     lower_is_surer: bool = False
     given_order: tuple[int, ...] | None = None
+    looks_seen: checks.Seen = ()
+
+    _looks: ClassVar[tuple[str, ...]] = ("whole", "fraction", "negative")
 
     def rows(self, scores: ArrayLike, y_pred: ArrayLike | None, classes: Classes) -> Rows:
         """New rows, matched by name and refused if they are of another kind."""
@@ -64,10 +73,27 @@ class ScoreKind:
         if np.isscalar(y_pred):
             y_pred = np.array([y_pred])
         if values.dtype == np.float16 and self.scale and not self.half_precision:
-            warn("16-bit scores are rounded by more than the promise allows for: certify on them")
+            stop(checks.HALF_PRECISION)
         if not len(values):
             return Rows.of(values, y_pred, classes)
         return self.measured(self._checked_rows(values, y_pred, classes))
+
+    def check_looks(self, rows: Rows) -> None:
+        """Of a batch of new rows."""
+        if self.looks_seen and len(rows) > 1 and (given := self._as_given(rows)) is not None:
+            stop(checks.other_kind(given, self.looks_seen))
+
+    def having_seen(self, rows: Rows, truth: Ints) -> "ScoreKind":
+        """The kind of these certified rows."""
+        given = self._as_given(rows)
+        assert given is not None
+        return replace(self, looks_seen=checks.looks_seen(given, truth, self._looks))
+
+    def _as_given(self, rows: Rows) -> Floats | None:
+        """The one number of each row that shows the kind."""
+        if rows.strengths is not None and self.measure is not None:
+            return rows.strengths[np.arange(len(rows)), rows.predicted]
+        return -rows.score if self.lower_is_surer else rows.score
 
     def measured(self, rows: Rows) -> Rows:
         if self.measure in (None, "top"):
@@ -79,9 +105,6 @@ class ScoreKind:
             )
         return MEASURES[self.measure].applied(rows, self.scale)
 
-    def warn_of_one_hot(self, scores: Any, classes: Classes) -> None:
-        """For a rule that relies on its scores, about scores that `rows` has taken."""
-
     def _in_order(self, scores: Any, classes: Classes) -> Any:
         """The columns that the rule was made for, if a frame has them all."""
         names = names_of(scores)
@@ -91,7 +114,7 @@ class ScoreKind:
             return scores.values
         if not hasattr(scores, "columns"):
             if len(self.columns) == 1 and names != self.columns:
-                warn(f"the rule was made for the column {self.columns[0]!r}, got {names[0]!r}")
+                stop(checks.other_column(self.columns[0], names[0]))
             return scores
         positions = positions_by_name(names, self.columns)
         if positions is None:
@@ -107,7 +130,16 @@ class ScoreKind:
         """When a row is accepted. The thresholds' ``names`` call the score "score"."""
         renamed = [name.replace("score", self._score_in_words(), 1) for name in names]
         condition = partial(_condition, lower_is_surer=self.lower_is_surer)
-        return "accept if " + "; ".join(map(condition, renamed, thresholds))
+        return f"{self._accept(classes)} if " + "; ".join(map(condition, renamed, thresholds))
+
+    def rule_for_all(self, classes: Classes) -> str:
+        """In place of a rule that rejects no row."""
+        accept = self._accept(classes)
+        return "accept every row" if accept == "accept" else f"{accept} in every row"
+
+    def _accept(self, classes: Classes) -> str:
+        """With the prediction that the promise covers, since a model's own may be another."""
+        return "accept"
 
     def _score_in_words(self) -> str:
         if self.columns is None:

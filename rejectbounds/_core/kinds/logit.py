@@ -16,16 +16,16 @@ from .probability import OneProbability
 class OneLogit(OneProbability):
     name: str = "logit"
 
+    _looks = ("whole", "fraction")
+
     def _checked_rows(
         self, values: NDArray[Any], y_pred: ArrayLike | None, classes: Classes
     ) -> Rows:
         both = values if values.ndim == 2 else both_logits(values)
-        look_like_probabilities = len(both) >= scales.ROWS_TO_TELL and scales.are_fractions(
-            both[:, 1]
-        )
+        are_many_fractions = len(both) >= scales.ROWS_TO_TELL and scales.are_fractions(both[:, 1])
         if (both[:, 0] != -both[:, 1]).any():
             raise scales.other_scale("one logit a row", values)
-        if self.scale == scales.ANY and look_like_probabilities:
+        if self.scale == scales.ANY and are_many_fractions:
             raise scales.other_scale("one logit a row", both[:, 1])
         rows = Rows.of(both, y_pred, classes)
         if (rows.score < 0).any():

@@ -9,17 +9,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..columns import lone_column, names_of
+from _reject_common.arrays import Floats
+
+from ..checks import scores as checks
+from ..checks import stop
+from ..columns import lone_column
 from ..labels import Classes
 from ..rows import Rows
 from . import scales
-from .kind import ScoreKind, in_words, warn
+from .kind import ScoreKind, in_words
 from .strengths import Strengths, by_class
 
 
 @dataclass(frozen=True)
 class OneProbability(ScoreKind):
     name: str = "probability"
+
+    _looks = ("whole", "upper half")
 
     def _in_order(self, scores: Any, classes: Classes) -> Any:
         return by_class(super()._in_order(lone_column(scores), classes), classes)
@@ -32,29 +38,16 @@ class OneProbability(ScoreKind):
         if values.ndim == 1 and y_pred is not None and values.min() >= 0.5:
             return Rows.of(values, y_pred, classes)  # the predicted class's probability
         if values.ndim == 1:
-            self._warn_of_other_meanings(values, classes)
+            stop(checks.one_row_or_two(values))
         both = values if values.ndim == 2 else both_classes(values)
         of_both = Strengths(scale=scales.PROBABILITIES, predictions="largest")
         return of_both.rows(both, y_pred, classes)
 
-    def warn_of_one_hot(self, scores: Any, classes: Classes) -> None:
-        has_own_column = bool(set(self.columns or ()) & set(names_of(scores) or ()))
-        if not has_own_column:  # one number a row is checked as it is read
-            Strengths(scale=self.scale).warn_of_one_hot(scores, classes)
+    def _as_given(self, rows: Rows) -> Floats | None:
+        return None if rows.strengths is None else rows.strengths[:, 1]
 
-    def _warn_of_other_meanings(self, values: NDArray[Any], classes: Classes) -> None:
-        made_for = f"the rule was made for the probability of {classes[1]}"
-        if len(values) == 2 and values[0] != values[1] and math.isclose(values.sum(), 1):
-            warn(f"{made_for}, so these are read as two rows. Write [scores] for one row")
-        if len(values) < scales.ROWS_TO_TELL:
-            return
-        if np.isin(values, (0, 1)).all():
-            warn(f"{made_for}, but every score is 0 or 1. The promise does not cover predictions")
-        elif values.min() >= 0.5:
-            warn(
-                f"{made_for}, but no score is below 0.5. If these are the predicted class's "
-                "probabilities, give the predictions too, or the promise does not hold"
-            )
+    def _accept(self, classes: Classes) -> str:
+        return "accept the more probable class"
 
     def rule(self, names: Sequence[str], thresholds: Sequence[float], classes: Classes) -> str:
         if not all(name.startswith("score") for name in names):

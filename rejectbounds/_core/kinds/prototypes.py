@@ -31,3 +31,6 @@ class Prototypes(ScoreKind):
         if y_pred is not None and (Rows.of(score, y_pred, classes).predicted != predicted).any():
             raise ValueError("y_pred must be the class of the prototype with the largest score")
         return Rows(classes, score, predicted, None, self.owners, nearest)
+
+    def _accept(self, classes: Classes) -> str:
+        return "accept the nearest prototype's class"

@@ -17,6 +17,10 @@ def are_fractions(values: NDArray[Any]) -> bool:
     return bool(values.min(initial=0) >= -_OVERSHOOT and values.max(initial=0) <= 1 + _OVERSHOOT)
 
 
+def may_be_logarithms(values: NDArray[Any]) -> bool:
+    return len(values) >= ROWS_TO_TELL and bool(values.max() <= _OVERSHOOT)
+
+
 def may_be_top_probabilities(values: NDArray[Any], n_classes: int) -> bool:
     return are_fractions(values) and bool(values.min() >= 0.99 / n_classes)
 

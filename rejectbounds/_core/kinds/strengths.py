@@ -1,18 +1,18 @@
 """A column for each class: probabilities, logits or any other strengths."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..checks import scores as checks
+from ..checks import stop
 from ..columns import Named, are_just_numbered, names_of, not_matched, positions_by_class
 from ..labels import Classes, listed
-from ..missing import rows_with_gaps
 from ..rows import Rows
 from . import scales
-from .kind import ScoreKind, warn
+from .kind import ScoreKind
 from .measures import MEASURES
 
 
@@ -26,24 +26,8 @@ class Strengths(ScoreKind):
             return rows
         if not isinstance(self._in_order(scores, classes), Named):
             as_certified = tuple(classes[i] for i in self.given_order)
-            warn(
-                f"these scores have no column names, and are read in the order {listed(classes)}, "
-                f"but the certified columns came in the order {listed(as_certified)}. If these "
-                "do too, the promise does not hold: give a data frame with the certified columns"
-            )
+            stop(checks.unnamed_columns(listed(classes), listed(as_certified)))
         return rows
-
-    def warn_of_one_hot(self, scores: Any, classes: Classes) -> None:
-        if self.scale not in (scales.PROBABILITIES, scales.FRACTIONS):
-            return
-        # The first rows nearly always settle it, which spares a copy of them all.
-        parts = (_first_rows(scores, scales.ROWS_TO_TELL), scores)
-        if all(_are_one_hot(np.asarray(self._in_order(it, classes))) for it in parts):
-            warnings.warn(
-                f"the rule was made for {self.scale}, but every score is 0 or 1. The promise does "
-                "not cover predictions or one-hot labels",
-                stacklevel=3,
-            )
 
     def _in_order(self, scores: Any, classes: Classes) -> Any:
         if self._is_row_of_a_frame(scores, classes):
@@ -107,14 +91,8 @@ class Strengths(ScoreKind):
             raise scales.other_scale(self.scale, values)
         if self.scale == scales.LOG_PROBABILITIES and values.max() > 0.001:
             raise scales.other_scale(self.scale, values)
-        may_be_top = scales.may_be_top_probabilities(values, n_classes)
-        if self.scale == scales.ANY and may_be_top and len(values) >= scales.ROWS_TO_TELL:
-            warn(
-                "the rule was made for strengths such as logits, but these scores look like top "
-                "probabilities, for which the promise does not hold"
-            )
         if self.predictions == "own":
-            warn("each score must be that of the predicted class, which is not always the largest")
+            stop(checks.TOP_OR_PREDICTED)
         elif self.scale == scales.PROBABILITIES and n_classes == 2 and values.min() < 0.49:
             raise ValueError(
                 "scores must hold both classes' probabilities, or the larger of them, got "
@@ -135,6 +113,12 @@ class Strengths(ScoreKind):
             found = "rows that do not add up to 1" if are_in_range else None
             raise scales.other_scale(str(self.scale), values, found)
 
+    def _accept(self, classes: Classes) -> str:
+        if self.predictions != "largest":
+            return "accept the model's own prediction"
+        is_probable = self.scale in (scales.PROBABILITIES, scales.LOG_PROBABILITIES)
+        return f"accept the {'most probable' if is_probable else 'highest-scoring'} class"
+
     def _score_in_words(self) -> str:
         if self.measure not in (None, "top"):
             return MEASURES[self.measure].in_words(self.scale)
@@ -142,19 +126,6 @@ class Strengths(ScoreKind):
             return super()._score_in_words()
         what = "probability" if self.scale == scales.PROBABILITIES else "score"
         return f"the predicted class's {what}" if self.predictions == "own" else f"the top {what}"
-
-
-def _first_rows(scores: Any, n: int) -> Any:
-    if hasattr(scores, "head"):
-        return scores.head(n) if len(scores.shape) == 2 else ()
-    return scores[:n] if isinstance(scores, list | tuple) else np.atleast_1d(scores)[:n]
-
-
-def _are_one_hot(values: NDArray[Any]) -> bool:
-    if values.ndim != 2 or values.shape[1] < 2 or len(values) < scales.ROWS_TO_TELL:
-        return False
-    whole = values[~rows_with_gaps(values)]
-    return bool(len(whole)) and bool(((whole == 0) | (whole == 1)).all())
 
 
 def by_class(scores: Any, classes: Classes) -> Any:

@@ -1,6 +1,7 @@
 """The fields of a saved file. Their names are the format: files must open in every later release.
 
 Version 2 added a certificate's score kind, claims, budget, hints, losses, groups and segments.
+Version 3 added what the checks need, the findings that were overruled, and a fresh seed.
 """
 
 import math
@@ -33,7 +34,7 @@ _AS_THEY_ARE = (
 )
 _MAYBE_BY_CLASS = ("max_error", "lowest_cap")
 _OF_KIND = ("name", "columns", "scale", "predictions", "half_precision", "measure", "owners")
-_OF_KIND_IF_SAVED = ("lower_is_surer", "given_order")
+_OF_KIND_IF_SAVED = ("lower_is_surer", "given_order", "looks_seen")
 _OF_CLAIM = (
     "name",
     "value",
@@ -67,7 +68,7 @@ def of_certificate(certificate: Certificate) -> Content:
         "frontiers": certificate._frontiers,
         "fingerprints": certificate._fingerprints,
         **picked(certificate, ("judged_by", "loss_range", "costs", "n_groups", "scores_compared")),
-        **picked(certificate, ("rejects_novel", "fresh_seed")),
+        **picked(certificate, ("rejects_novel", "fresh_seed", "group_coverage", "group_loss")),
         "overruled": of_findings(certificate.overruled),
         "segments": of_segments(certificate.segments, of_certificate),
     }
@@ -102,7 +103,7 @@ def to_certificate(content: Content) -> Certificate:
         segments=segments,
         scores_compared=tuple(content.get("scores_compared", ())),
         rejects_novel=_rejects_novel(content),
-        fresh_seed=content.get("fresh_seed"),
+        **{name: content.get(name) for name in ("fresh_seed", "group_coverage", "group_loss")},
         overruled=to_findings(content),
     )
 
@@ -158,7 +159,7 @@ def as_numbers(values: Iterable[float]) -> list[float | str]:
 
 
 def _frozen(value: Any) -> Any:
-    return tuple(value) if isinstance(value, list) else value
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
 def _plain(value: Any) -> Any:

@@ -16,7 +16,7 @@ IN_ORDER = pd.DataFrame(RNG.dirichlet([0.2] * 3, 1500), columns=CLASSES)
 FRAME = IN_ORDER[["bee", "cat", "ant"]]
 Y = np.array([RNG.choice(CLASSES, p=row) for row in IN_ORDER.to_numpy()])
 CAPS = {"ant": 0.1, "bee": 0.2, "cat": 1}
-BOTH_ORDERS = r"read in the order \['ant', 'bee', 'cat'\].* order \['bee', 'cat', 'ant'\]"
+BOTH_ORDERS = r"order of the classes, \['ant', 'bee', 'cat'\].* columns, \['bee', 'cat', 'ant'\]"
 
 
 @pytest.fixture(scope="module")
@@ -25,26 +25,26 @@ def certificate():
 
 
 @pytest.mark.parametrize("on_missing", ["raise", "reject"])
-def test_scores_without_names_draw_a_warning_that_gives_both_orders(certificate, on_missing):
+def test_scores_without_names_are_stopped_with_both_orders(certificate, on_missing):
     array = FRAME.to_numpy()
     for unnamed in (array, array[0], pd.DataFrame(array)):
-        with pytest.warns(UserWarning, match=BOTH_ORDERS):
+        with pytest.raises(rb.FindingError, match=BOTH_ORDERS):
             certificate.accepts(unnamed, on_missing=on_missing)
 
 
 def test_a_saved_certificate_remembers_both_orders(certificate, tmp_path):
     rb.save(certificate, tmp_path / "certificate.json")
-    with pytest.warns(UserWarning, match=BOTH_ORDERS):
+    with pytest.raises(rb.FindingError, match=BOTH_ORDERS):
         rb.load(tmp_path / "certificate.json").accepts(FRAME.to_numpy())
 
 
-def test_a_monitor_warns_too(certificate):
-    with pytest.warns(UserWarning, match=BOTH_ORDERS):
+def test_a_monitor_stops_too(certificate):
+    with pytest.raises(rb.FindingError, match=BOTH_ORDERS):
         rb.Monitor(certificate).update(Y, FRAME.to_numpy())
 
 
 @pytest.mark.parametrize("on_missing", ["raise", "reject"])
-def test_named_columns_and_top_scores_draw_none(certificate, on_missing):
+def test_named_columns_and_top_scores_pass(certificate, on_missing):
     expected = rb.certify(Y, IN_ORDER, max_error=CAPS).accepts(IN_ORDER.to_numpy())
     assert 0 < expected.mean() < 1
     accepts = certificate.accepts
@@ -60,7 +60,7 @@ def test_a_frame_with_a_gap_is_still_known_to_be_matched(certificate):
     assert np.array_equal(accepted[1:], certificate.accepts(FRAME[1:]))
 
 
-def test_apply_matches_by_name_and_so_draws_none(certificate, tmp_path):
+def test_apply_matches_by_name_and_so_passes(certificate, tmp_path):
     rb.save(certificate, tmp_path / "certificate.json")
     line = ["apply", str(tmp_path / "certificate.json"), "-"]
     result = CliRunner().invoke(main, line, FRAME.to_csv(index=False), catch_exceptions=False)

@@ -93,20 +93,20 @@ def test_independent_draws_of_coarse_scores_are_never_taken_for_copies(n):
 
 
 @pytest.mark.parametrize("certified", [BOTH, P])
-def test_one_hot_rows_draw_a_warning(certified):
+def test_one_hot_rows_are_stopped(certified):
     certificate = rb.certify(Y, certified, **CAP)
     one_hot = BOTH.round()
-    with pytest.warns(UserWarning, match="every score is 0 or 1"):
+    with pytest.raises(rb.FindingError, match="are 0 or 1"):
         certificate.accepts(one_hot)
-    with pytest.warns(UserWarning, match="every score is 0 or 1"):
+    with pytest.raises(rb.FindingError, match="are 0 or 1"):
         rb.Monitor(certificate).update(Y, one_hot)
     certificate.accepts(np.vstack([one_hot[:100], BOTH]))
-    certificate.accepts(one_hot[:10])
+    certificate.accepts(one_hot[:1])
 
 
 @pytest.mark.parametrize("family", ["threshold", "class_threshold", "two_threshold"])
 @pytest.mark.parametrize("claim", [{"max_error": 0.3}, {"max_reject": 0.3}, {"reject_cost": 0.4}])
-def test_one_hot_rows_draw_none_if_such_rows_were_certified(claim, family):
+def test_one_hot_rows_pass_if_such_rows_were_certified(claim, family):
     certificate = rb.certify(Y, BOTH.round(), family=family, **claim)
     assert certificate.accepts(BOTH.round()).all()
 
@@ -123,9 +123,9 @@ def test_a_frame_of_one_column_is_that_column(name):
     assert np.array_equal(test.decide(frame), test.decide(P))
 
 
-def test_a_frame_of_another_column_draws_a_warning():
+def test_a_frame_of_another_column_is_stopped():
     certificate = rb.certify(Y, pd.DataFrame({"risk": P}), **CAP)
-    with pytest.warns(UserWarning, match="made for the column 'risk', got 'age'"):
+    with pytest.raises(rb.FindingError, match="made for the column 'risk'.*named 'age'"):
         certificate.accepts(pd.DataFrame({"age": P}))
 
 

@@ -45,3 +45,37 @@ def test_the_same_call_gives_the_same_answer_and_another_seed_another():
         for seed in ({}, {}, {"rng": 1})
     )
     assert first == again != other
+    assert first.fresh_seed is None
+
+
+def one_wrong_row_of_ten(**keywords):
+    """Every patient's rows are alike, and the true error is 10%."""
+    rows = {"scores": np.ones(900), "correct": np.arange(900) % 10 > 0}
+    return rb.certify(**rows, groups=np.arange(900) // 10, max_error=0.099, **keywords)
+
+
+@pytest.fixture
+def seeded_entropy(monkeypatch):
+    rng = np.random.default_rng(0)
+    monkeypatch.setattr("secrets.randbelow", lambda limit: int(rng.integers(limit)))
+
+
+def test_patients_who_are_all_alike_get_a_fresh_draw(seeded_entropy):
+    false = sum(bool(one_wrong_row_of_ten()) for _ in range(300))
+    assert false > 0 and stats.binomtest(false, 300, DELTA, alternative="greater").pvalue > 0.001
+
+
+def test_a_short_sorted_file_of_one_score_gets_a_fresh_split(seeded_entropy):
+    rng = np.random.default_rng(0)
+    samples = np.sort(rng.random((400, 46)) < ERROR).astype(int)
+    false = sum(bool(by_a_path(labels, rng)) for labels in samples)
+    assert stats.binomtest(false, 400, DELTA, alternative="greater").pvalue > 0.001
+
+
+def test_a_fresh_seed_is_recorded_and_repeats_the_call(seeded_entropy, tmp_path):
+    first = next(filter(None, (one_wrong_row_of_ten() for _ in range(1000))))
+    rb.save(first, tmp_path / "saved.json")
+    seed = rb.load(tmp_path / "saved.json").fresh_seed
+    assert str(seed) in str(first)
+    again = one_wrong_row_of_ten(rng=seed)
+    assert again.certified and "seed was drawn at random" in again.assumptions[-1]

@@ -1,3 +1,5 @@
+import datetime
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -42,3 +44,23 @@ def test_over_samples_of_indicators_every_position_is_drawn_alike(container):
     samples = [np.eye(5)[rng.integers(5, size=40)] for _ in range(400)]
     firsts = [order(container(sample))[0] for sample in samples]
     assert stats.chisquare(np.bincount(firsts, minlength=40)).pvalue > 0.001
+
+
+def test_equal_dates_get_the_same_order_whether_or_not_they_are_one_object():
+    days = [datetime.date(2020, 1, 1 + i % 3) for i in range(40)]
+    shared = [days[i % 3] for i in range(40)]
+    assert order(pd.DataFrame({"day": days})) == order(pd.DataFrame({"day": shared}))
+
+
+@pytest.mark.parametrize("n_values", [1, 3, 10, 30, 1000])
+@pytest.mark.parametrize("n", [10, 40, 300])
+def test_the_rows_seed_the_split_only_if_no_population_makes_them_likely(n, n_values):
+    values = np.sort(np.random.default_rng(n).integers(n_values, size=n))
+    counts = np.unique(values, return_counts=True)[1]
+    most_likely = stats.multinomial(n, counts / n).pmf(counts)
+    lottery = Lottery("auto", values)
+    lottery.dealer()
+    if lottery.fresh_seed is None:
+        assert (n + 1) * most_likely <= 1e-10
+    else:
+        assert (n + 1) * most_likely > 1e-13

@@ -1,7 +1,5 @@
 """New scores that are on the certified scale, but probably mean something else."""
 
-import warnings
-
 import numpy as np
 import pytest
 from scipy.special import expit
@@ -19,19 +17,40 @@ LOGITS = np.column_stack([-LOGIT, LOGIT]) / 8
 @pytest.mark.parametrize(
     ("certified", "served", "cause"),
     [
-        (P, TOP, "no score is below 0.5"),
-        (P, Y, "every score is 0 or 1"),
-        (P, [0.02, 0.98], "read as two rows"),
-        (LOGITS, TOP, "look like top probabilities"),
+        ({"scores": P}, TOP, "at least 0.5"),
+        ({"scores": P}, Y, "are 0 or 1"),
+        ({"scores": P}, [0.0231234, 0.9768766], "one row's probabilities"),
+        ({"scores": P}, P.astype(np.float16), "16-bit"),
+        ({"scores": LOGITS}, TOP, "lie from 0 to 1"),
+        ({"scores": np.log(TOP), "y_pred": P > 0.5}, TOP, "log-probabilities"),
+        ({"scores": np.log(TOP), "y_pred": P > 0.5}, [0.51], "log-probabilities"),
+        ({"scores": 100 * TOP, "y_pred": P > 0.5}, TOP[:3], "lie from 0 to 1"),
+        ({"scores": TOP, "y_pred": P > 0.5}, np.log(TOP[TOP > 0.9]), "at most 0"),
     ],
 )
-def test_scores_of_another_meaning_draw_a_warning(certified, served, cause):
-    certificate = rb.certify(Y, certified, max_error=0.05)
-    with pytest.warns(UserWarning, match=cause):
+def test_scores_of_another_meaning_are_stopped(certified, served, cause, tmp_path):
+    rb.save(rb.certify(Y, **certified, max_error=0.05), tmp_path / "saved.json")
+    certificate = rb.load(tmp_path / "saved.json")
+    with pytest.raises(rb.FindingError, match=f"{cause}.*overrule='scores'") as stopped:
         certificate.accepts(served)
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        assert certificate.accepts(certified).any()
+    assert stopped.value.finding.check == "scores"
+    assert len(certificate.accepts(served, overrule="scores")) == len(served)
+    assert certificate.accepts(certified["scores"]).any()
+
+
+def test_a_batch_of_one_class_passes_if_certified_rows_of_that_class_looked_alike():
+    sharp = expit(LOGIT + 20 * (Y - 0.5))
+    certificate = rb.certify(Y, sharp, max_error=0.05)
+    assert sharp[Y == 1].min() > 0.5
+    assert certificate.decide(sharp[Y == 1]).tolist() == [1] * Y.sum()
+
+
+def test_rounded_rows_that_add_up_to_one_and_rows_beside_gaps_pass():
+    certificate = rb.certify(Y, P, max_error=0.05)
+    assert certificate.decide([0.02, 0.98]).tolist() == [0, 1]
+    with pytest.warns(UserWarning, match="no score"):
+        decided = certificate.decide([1.0] + [np.nan] * 99, on_missing="reject")
+    assert decided.tolist() == [1] + [None] * 99
 
 
 def test_a_marker_in_other_units_within_the_certified_range_draws_a_warning():

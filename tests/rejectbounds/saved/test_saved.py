@@ -96,8 +96,8 @@ def test_a_model_cannot_claim_a_certificate_for_another_threshold():
         (lambda text: b"[1]", "not a saved certificate"),
         (lambda text: text.replace(b'"thresholds": [0.', b'"thresholds": [0.0'), "checksum"),
         (lambda text: text.replace(b'"bound"', b'"bond"'), "damaged"),
-        (lambda text: text.replace(b'"version": 2', b'"version": 3'), "newer.*upgrade"),
-        (lambda text: text.replace(b'"version": 2', b'"version": "2"'), "damaged"),
+        (lambda text: text.replace(b'"version": 3', b'"version": 4'), "newer.*upgrade"),
+        (lambda text: text.replace(b'"version": 3', b'"version": "3"'), "damaged"),
     ],
 )
 def test_a_spoilt_file_is_refused(spoil, message, tmp_path):
