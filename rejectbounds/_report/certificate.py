@@ -32,9 +32,8 @@ def summary(
     described: SegmentTable | None = None,
 ) -> list[Block]:
     counts_rows = certificate.judged_by == "labels" and certificate.n_groups is None
-    small = (
-        counts_rows and certificate.certified and len(certificate.table.classes) <= _MOST_CLASSES
-    )
+    is_small = len(certificate.table.classes) <= _MOST_CLASSES
+    has_table = certificate.certified and counts_rows and is_small
     return [
         certificate.statement,
         *outcome(certificate, needed),

@@ -18,6 +18,7 @@ from .finding import Finding
 Seen = tuple[tuple[str, int, int], ...]
 
 _BY_CHANCE = 1e-6
+FEWEST_NEW_ROWS = 10  # people try a rule on a few round numbers
 _MOST_ROWS = 10_000  # of the certified ones, that are looked at
 _FEWEST_ROWS = 30  # a smaller class is scaled up to this, or it would excuse any batch
 SAME_WAY = "Compute them as the certified scores were, or certify again"

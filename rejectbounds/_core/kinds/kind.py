@@ -80,7 +80,7 @@ class ScoreKind:
 
     def check_looks(self, rows: Rows) -> None:
         """Of a batch of new rows."""
-        if self.looks_seen and len(rows) > 1 and (given := self._as_given(rows)) is not None:
+        if len(rows) >= checks.FEWEST_NEW_ROWS and (given := self._as_given(rows)) is not None:
             stop(checks.other_kind(given, self.looks_seen))
 
     def having_seen(self, rows: Rows, truth: Ints) -> "ScoreKind":

@@ -69,13 +69,13 @@ def test_a_blank_segment_or_group_draws_a_warning(name, blank):
 
 
 @pytest.mark.parametrize("n_rows", [1300, 2000, 3000])
-def test_a_table_pasted_again_draws_a_warning_unless_groups_allow_for_it(n_rows):
+def test_a_table_pasted_again_is_stopped_unless_groups_allow_for_it(n_rows):
     rows = np.random.default_rng(0).permutation(n_rows) % 1000
-    with pytest.warns(UserWarning, match="given more than once"):
-        assert "more than once" in rb.certify(Y[rows], P[rows], **CAP).hints[0]
-    with pytest.warns(UserWarning, match="given more than once"):
-        assert "more than once" in rb.diagnostic.certify(Y[rows], P[rows], **RULE_OUT).hints[0]
-    with pytest.warns(UserWarning, match="given more than once"):
+    with pytest.raises(rb.FindingError, match="more than once"):
+        rb.certify(Y[rows], P[rows], **CAP)
+    with pytest.raises(rb.FindingError, match="more than once"):
+        rb.diagnostic.certify(Y[rows], P[rows], **RULE_OUT)
+    with pytest.raises(rb.FindingError, match="more than once"):
         rb.validate(0.8, Y[rows], P[rows], **CAP)
     assert rb.certify(Y[rows], P[rows], groups=rows, **CAP).certified
 
@@ -101,7 +101,7 @@ def test_one_hot_rows_are_stopped(certified):
     with pytest.raises(rb.FindingError, match="are 0 or 1"):
         rb.Monitor(certificate).update(Y, one_hot)
     certificate.accepts(np.vstack([one_hot[:100], BOTH]))
-    certificate.accepts(one_hot[:1])
+    certificate.accepts(one_hot[:9])
 
 
 @pytest.mark.parametrize("family", ["threshold", "class_threshold", "two_threshold"])

@@ -24,7 +24,7 @@ LOGITS = np.column_stack([-LOGIT, LOGIT]) / 8
         ({"scores": LOGITS}, TOP, "lie from 0 to 1"),
         ({"scores": np.log(TOP), "y_pred": P > 0.5}, TOP, "log-probabilities"),
         ({"scores": np.log(TOP), "y_pred": P > 0.5}, [0.51], "log-probabilities"),
-        ({"scores": 100 * TOP, "y_pred": P > 0.5}, TOP[:3], "lie from 0 to 1"),
+        ({"scores": 100 * TOP, "y_pred": P > 0.5}, TOP[:10], "lie from 0 to 1"),
         ({"scores": TOP, "y_pred": P > 0.5}, np.log(TOP[TOP > 0.9]), "at most 0"),
     ],
 )
