@@ -12,8 +12,7 @@ from _reject_common.checks import checked_confidence, one_of, open_fraction
 
 from .._claims._request import Request, requested
 from .._core.budget import Budget
-from .._core.checks import Finding, Overrule, overruled, reviewing, stop
-from .._core.checks.copies import copies
+from .._core.checks import Overrule, overruled, reviewing, stop
 from .._core.checks.reuse import fingerprints_of
 from .._core.columns import check_same_rows
 from .._core.dealer import SplitSeed
@@ -143,7 +142,7 @@ def certify(
     >>> certificate = certify(scores=score, correct=is_right, max_error=0.05)
     >>> print(certificate.statement)  # doctest: +NORMALIZE_WHITESPACE
     With 95% confidence, at most 5% of accepted new cases are wrong.
-    The rule rejects 0% of the certified rows.
+    The rule rejects 44.5% of the certified rows.
     >>> certificate.accepts([0.9, 0.1])
     array([ True, False])
     """
@@ -172,7 +171,7 @@ def certify(
         samples = candidates(read, scores, rank_by)
         first = next(iter(samples.values()))
         if groups is None:
-            stop(_copies(first))
+            stop(first.copies())
         findings = overruled()
     request = requested(asked, () if y_true is None else first.rows.classes, first.loss_range)
     family = _checked_family(family, request, first)
@@ -236,12 +235,6 @@ def _certified(
         of_segment = certifying.take(rows)
         certificates[label] = write(choose_for(request, of_segment, part, settings), of_segment)
     return by_segment(certificates, sample, segments.rows())
-
-
-def _copies(sample: Sample) -> Finding | None:
-    predicted = sample.rows.known_predictions
-    outcomes = [sample.wrong] if predicted is None else [sample.wrong, predicted]
-    return copies(sample.rows.score, *outcomes)
 
 
 def _badness(certificate: Certificate) -> tuple[int, float, int]:

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from _reject_common.arrays import Floats, Ints, Mask, as_labels
 
+from .checks import Finding
+from .checks.copies import copies
 from .columns import Named, check_same_rows, class_in_name, lone_column, names_of
 from .dealer import Dealer, Lottery, SplitSeed
 from .kinds import Confidence, OneLogit, OneProbability, ScoreKind, Strengths, scales
@@ -89,6 +91,11 @@ class Sample:
         if predicted is None:
             return self
         return self.take(self.rows.predicted == self.rows.classes.index(predicted))
+
+    def copies(self) -> Finding | None:
+        predicted = self.rows.known_predictions
+        outcomes = [self.wrong] if predicted is None else [self.wrong, predicted]
+        return copies(self.rows.score, *outcomes)
 
     def lottery(self, rng: SplitSeed) -> Lottery:
         rows = self.rows

@@ -37,11 +37,7 @@ def summary(
     return [
         certificate.statement,
         *outcome(certificate, needed),
-        *(
-            [decisions(certificate.table)]
-            if certificate.certified and counts_rows and is_small
-            else []
-        ),
+        *([decisions(certificate.table)] if has_table else []),
         *segments.described(certificate, described),
         *_given(certificate),
         columns_used(layout),

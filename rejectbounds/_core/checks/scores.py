@@ -34,7 +34,7 @@ LOOKS = {
     "whole": Look(lambda it: (it == 0) | (it == 1), "are 0 or 1", "predictions"),
     "fraction": Look(lambda it: (it >= 0) & (it <= 1), "lie from 0 to 1", "probabilities"),
     "negative": Look(lambda it: it <= 0, "are at most 0", "logarithms"),
-    "upper half": Look(lambda it: it >= 0.5, "are at least 0.5", "the top probabilities"),
+    "top": Look(lambda it: (it >= 0.5) & (it <= 1), "lie from 0.5 to 1", "top probabilities"),
 }
 
 

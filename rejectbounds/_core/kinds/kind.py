@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +18,7 @@ from ..columns import Named, Names, check_same_rows, names_of, positions_by_name
 from ..labels import Classes
 from ..rounding import steady
 from ..rows import Rows, as_scores
+from . import scales
 from .measures import MEASURES
 
 
@@ -64,8 +65,6 @@ class ScoreKind:
     given_order: tuple[int, ...] | None = None
     looks_seen: checks.Seen = ()
 
-    _looks: ClassVar[tuple[str, ...]] = ("whole", "fraction", "negative")
-
     def rows(self, scores: ArrayLike, y_pred: ArrayLike | None, classes: Classes) -> Rows:
         """New rows, matched by name and refused if they are of another kind."""
         check_same_rows(scores=scores, y_pred=y_pred)
@@ -88,6 +87,11 @@ class ScoreKind:
         given = self._as_given(rows)
         assert given is not None
         return replace(self, looks_seen=checks.looks_seen(given, truth, self._looks))
+
+    @property
+    def _looks(self) -> tuple[str, ...]:
+        """Of fractions, a batch from 0.5 to 1 is only an easy one."""
+        return ("whole", "fraction", "negative") + ("top",) * (self.scale == scales.ANY)
 
     def _as_given(self, rows: Rows) -> Floats | None:
         """The one number of each row that shows the kind."""

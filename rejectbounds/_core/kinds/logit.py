@@ -16,7 +16,9 @@ from .probability import OneProbability
 class OneLogit(OneProbability):
     name: str = "logit"
 
-    _looks = ("whole", "fraction")
+    @property
+    def _looks(self) -> tuple[str, ...]:
+        return "whole", "fraction"
 
     def _checked_rows(
         self, values: NDArray[Any], y_pred: ArrayLike | None, classes: Classes

@@ -25,7 +25,9 @@ from .strengths import Strengths, by_class
 class OneProbability(ScoreKind):
     name: str = "probability"
 
-    _looks = ("whole", "upper half")
+    @property
+    def _looks(self) -> tuple[str, ...]:
+        return "whole", "top"
 
     def _in_order(self, scores: Any, classes: Classes) -> Any:
         return by_class(super()._in_order(lone_column(scores), classes), classes)

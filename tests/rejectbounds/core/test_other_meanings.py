@@ -17,11 +17,11 @@ LOGITS = np.column_stack([-LOGIT, LOGIT]) / 8
 @pytest.mark.parametrize(
     ("certified", "served", "cause"),
     [
-        ({"scores": P}, TOP, "at least 0.5"),
+        ({"scores": P}, TOP, "from 0.5 to 1"),
         ({"scores": P}, Y, "are 0 or 1"),
         ({"scores": P}, [0.0231234, 0.9768766], "one row's probabilities"),
         ({"scores": P}, P.astype(np.float16), "16-bit"),
-        ({"scores": LOGITS}, TOP, "lie from 0 to 1"),
+        ({"scores": LOGITS}, TOP, "top probabilities"),
         ({"scores": np.log(TOP), "y_pred": P > 0.5}, TOP, "log-probabilities"),
         ({"scores": np.log(TOP), "y_pred": P > 0.5}, [0.51], "log-probabilities"),
         ({"scores": 100 * TOP, "y_pred": P > 0.5}, TOP[:10], "lie from 0 to 1"),
