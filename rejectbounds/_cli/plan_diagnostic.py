@@ -78,8 +78,9 @@ def _from_assumptions(
     n: int | None, flags: dict[str, Any], arguments: dict[str, Any]
 ) -> DiagnosticPlan:
     options.refuse("goes only with --pilot", *_WITH_PILOT)
-    if any(size is not None for size in (n, flags["n_cases"], flags["n_controls"], flags["width"])):
-        options.refuse("does not go with a given size or width, whose power is reported", "power")
+    if any(flags[name] is not None for name in ("n_cases", "n_controls")) or n is not None:
+        options.refuse("does not go with a given size, whose power is reported", "power")
+    arguments["power"] = flags["power"] if options.typed("power") else None
     arguments |= {name: flags[name] for name in (*_WITHOUT_PILOT, "fixed", "grouped")}
     shares = flags["expected_indeterminate"]
     arguments["expected_indeterminate"] = shares[0] if len(shares) == 1 else shares or None

@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import warnings
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,20 +9,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Ints, Mask, as_labels
+from _reject_common.arrays import Floats, Ints, Mask, as_labels
 from _reject_common.checks import checked_confidence, number_between, one_of
 
 from .._core.budget import Budget
-from .._core.checks.copies import REPEATED, has_copies
+from .._core.checks import Overrule, overruled, reviewing, stop
+from .._core.checks.codes import codes
+from .._core.checks.copies import copies
+from .._core.checks.units import Spread
 from .._core.columns import check_same_rows, lone_column, names_of
 from .._core.dealer import Lottery, SplitSeed
 from .._core.labels import Label, class_positions, classes_in, listed
 from .._core.partition import Segments, group_codes
-from .._core.wording import as_sentence
 from . import direction as directions
 from .certificate import DiagnosticCertificate, DiagnosticResult
 from .cohort import Cohort
-from .hints import assumptions, hints_for
+from .hints import BACKWARDS, assumptions, hints_for, misleads, rounding_hints
 from .learning import narrowest
 from .request import Claims, as_learned, budgets, ends_pushed, requested
 from .rule import DIRECTIONS, Cutoffs, Marker, as_marker, table_of
@@ -47,6 +48,7 @@ def certify(
     segments: ArrayLike | None = None,
     groups: ArrayLike | None = None,
     rng: SplitSeed = "auto",
+    overrule: Overrule = (),
 ) -> DiagnosticCertificate:
     """Choose two cut-offs on a marker with a guarantee, or test two that were fixed in advance.
 
@@ -84,8 +86,10 @@ def certify(
     groups : array-like, optional
         Each row's patient. One row of each is drawn, and the claims are for a random row of a
         new patient.
-    rng : int, Generator or None
-        With a hash of the rows, draws those.
+    rng : "auto", int, Generator or None
+        Draws those rows, as in `rejectbounds.certify`.
+    overrule : str or list of str
+        The checks whose findings you know to be wrong. The result records them.
 
     Returns
     -------
@@ -96,11 +100,13 @@ def certify(
     ------
     ValueError
         For faulty rows, and for a claim that no sample can prove.
+    FindingError
+        If many rows seem to be copies, or a value to be a code for a missing one.
 
     Warns
     -----
     UserWarning
-        If many rows seem to be copies, or a segment or group is blank.
+        If a segment or group is blank.
 
     References
     ----------
@@ -132,39 +138,59 @@ def certify(
     names = names_of(lone_column(marker))
     is_case, positive, negative = diagnoses(y_true, positive, len(values))
     of_segments = None if segments is None else Segments.of(segments, len(values))
-    marker_kind = Marker(names[0] if names else None, (float(values.min()), float(values.max())))
+    with reviewing(overrule):
+        drawn, lottery = independent_rows(values, is_case, groups, rng)
+        findings = overruled()
     if groups is not None:
-        codes = group_codes(groups, len(values))
-        drawn = Lottery(rng, values, is_case, groups=codes).one_of_each_group(codes)
         values, is_case = values[drawn], is_case[drawn]
         of_segments = of_segments and of_segments.take(drawn)
 
+    column = names[0] if names else None
+    sampling = assumptions(claims, fixed=cutoffs is not None, grouped=groups is not None)
     cohort = Cohort.of(values, is_case)
     budget = Budget(1 - confidence)
     write = partial(
         DiagnosticCertificate,
-        assumptions=assumptions(claims, fixed=cutoffs is not None, grouped=groups is not None),
+        assumptions=(*sampling, *lottery.assumptions),
         positive=positive,
         negative=negative,
         prevalence=claims[0].prevalence,
         indeterminate=indeterminate,
         confidence=confidence,
-        marker=marker_kind,
         budget=(),
         grouped=groups is not None,
+        overruled=findings,
     )
+    kept = _kept(column, cohort)
     if of_segments is None:
-        test = write(**_tested(claims, cohort, cutoffs, direction, budget))
+        test = write(marker=kept, **_tested(claims, cohort, cutoffs, direction, budget))
     else:
         tests = {}
         for label, rows, part in of_segments.with_budgets(budget, None):
             of_segment = Cohort.of(values[rows], is_case[rows])
-            tests[label] = write(**_tested(claims, of_segment, cutoffs, direction, part))
-        test = _by_segment(tests, _hash_of(cohort))
-    if groups is None and has_copies(values, is_case):
-        warnings.warn(REPEATED, stacklevel=2)
-        test = replace(test, hints=(as_sentence(REPEATED), *test.hints))
-    return replace(test, budget=tuple(budget.spent))
+            fields = _tested(claims, of_segment, cutoffs, direction, part)
+            tests[label] = write(marker=_kept(column, of_segment), **fields)
+        test = replace(_by_segment(tests, _hash_of(cohort)), marker=kept)
+    return replace(test, budget=tuple(budget.spent), fresh_seed=lottery.fresh_seed)
+
+
+def independent_rows(
+    values: Floats, is_case: Mask, groups: ArrayLike | None, rng: SplitSeed
+) -> tuple[Mask, Lottery]:
+    """Check a sample, and pick one row of each patient."""
+    stop(codes(values))
+    if groups is None:
+        stop(copies(values, is_case))
+        return np.ones(len(values), bool), Lottery(rng)
+    patients = group_codes(groups, len(values))
+    lottery = Lottery(rng, values, is_case, groups=patients)
+    return lottery.one_of_each_group(patients), lottery
+
+
+def _kept(column: str | None, cohort: Cohort) -> Marker:
+    least, greatest = cohort.everyone[[0, -1]] if len(cohort.everyone) else (-math.inf, math.inf)
+    spreads = Spread.of(cohort.controls), Spread.of(cohort.cases)
+    return Marker(column, (float(least), float(greatest)), spreads)
 
 
 def _by_segment(tests: dict[Label, DiagnosticCertificate], data_hash: str) -> DiagnosticCertificate:
@@ -212,6 +238,12 @@ def _tested(
         certified = bool(direction) and all(r <= c.cap for r, c in zip(rates, claims, strict=True))
         limits = [claim.as_measure(rate) for rate, claim in zip(rates, claims, strict=True)]
 
+    is_backwards = certified and misleads(claims, rising, counts)
+    if is_backwards:
+        certified = False
+        rule = rule if fixed else Cutoffs(-math.inf, math.inf, rule.direction)
+        counts = _table(cohort, rule)
+
     results = []
     for claim, tested, limit in zip(claims, as_learned(claims), limits, strict=True):
         rate = claim.rate(counts) if certified or fixed else None
@@ -220,7 +252,9 @@ def _tested(
         outcome = certified, claim.sentence(), estimate, limit, method
         results.append(DiagnosticResult(claim.name, claim.value, *outcome))
     levels = [part.level for part in parts]
-    hints = hints_for(claims, results, rising, counts, levels)
+    hints = (BACKWARDS,) if is_backwards else hints_for(claims, results, rising, counts, levels)
+    if not fixed:
+        hints = rounding_hints(cohort) + hints
     if fixed and (near := rule.taken_as_equal(cohort.everyone)):
         hints += (
             f"{near:,} values are within rounding of a cut-off and count as indeterminate. The "

@@ -3,12 +3,15 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from _reject_common.arrays import Ints
 
+from .._core import rounding
 from .._core.wording import percent
 from .certificate import DiagnosticResult
 from .cohort import Cohort
-from .request import Claims
+from .request import Claims, ends_pushed
 from .rule import NEGATIVE, POSITIVE
 
 RARELY = 0.1  # a result that fewer of its own class get is of little use
@@ -47,15 +50,14 @@ def hints_for(
     levels: Sequence[float],
 ) -> tuple[str, ...]:
     if results[0].certified:
-        backwards = (BACKWARDS,) if _runs_backwards(rising) else ()
-        return backwards + _rare_results(counts) + _sample_prevalence(claims, counts)
+        return _rare_results(counts) + _sample_prevalence(claims)
     shortages = (claim.shortage(rising, level) for claim, level in zip(claims, levels, strict=True))
     if found := tuple(filter(None, shortages)):
         return found
     if len(rising.cases) and len(rising.controls) and rising.area_under_curve() < 0.5:
         return (BACKWARDS,)
     short = [
-        f"The {claim.measure} has a limit of {result.limit:.2%}, against {percent(claim.value)}."
+        f"The {claim.measure} has a limit of {safe_limit(result)}, against {percent(claim.value)}."
         for claim, result in zip(claims, results, strict=True)
         if result.limit is not None and claim.as_measure(result.limit) > claim.cap
     ]
@@ -63,6 +65,34 @@ def hints_for(
         "No cut-offs meet all the claims: the marker separates the classes too little, or the "
         "patients are too few.",
     )
+
+
+def safe_limit(result: DiagnosticResult) -> str:
+    assert result.limit is not None
+    outward = math.ceil if result.name.startswith("max") else math.floor
+    return f"{outward(10_000 * result.limit) / 100:.2f}%"
+
+
+def rounding_hints(cohort: Cohort) -> tuple[str, ...]:
+    """If a twentieth of the different values are too close together for a cut-off between."""
+    distinct = cohort.everyone[np.diff(cohort.everyone, prepend=-np.inf) > 0]
+    run = max(len(distinct) // 20, 10)
+    if not (distinct[run:] <= rounding.raised(distinct[:-run])).any():
+        return ()
+    is_probability = distinct[0] >= 0 and distinct[-1] <= 1
+    remedy = "the logit in place of the probability" if is_probability else "a shifted marker"
+    return (
+        "Many values differ by less than the margin for rounding, about a millionth of their "
+        f"size, so no cut-off can divide them. Use {remedy}, which keeps them apart.",
+    )
+
+
+def misleads(claims: Claims, rising: Cohort, counts: Ints) -> bool:
+    """Whether the claims hold, but a result that they vouch for points to the wrong class."""
+    sizes = counts.sum(axis=0)
+    lean = counts[:, 1] * float(sizes[0]) - counts[:, 0] * float(sizes[1])  # toward the disease
+    is_wrong = {True: lean[NEGATIVE] >= 0, False: lean[POSITIVE] <= 0}
+    return any(is_wrong[end] for end in ends_pushed(claims)) and _runs_backwards(rising)
 
 
 def _runs_backwards(rising: Cohort) -> bool:
@@ -89,11 +119,7 @@ def _rare_results(counts: Ints) -> tuple[str, ...]:
     )
 
 
-def _sample_prevalence(claims: Claims, counts: Ints) -> tuple[str, ...]:
+def _sample_prevalence(claims: Claims) -> tuple[str, ...]:
     if claims[0].prevalence is not None or all(claim.one_class for claim in claims):
         return ()
-    prevalence = counts[:, 1].sum() / counts.sum()
-    return (
-        f"This holds at the sample's own prevalence, about {prevalence:.1%}. "
-        "If cases and controls were sampled separately, give the prevalence in the clinic.",
-    )
+    return ("If cases and controls were sampled separately, give the prevalence in the clinic.",)

@@ -11,8 +11,10 @@ from _reject_common.arrays import Floats, Ints
 from _reject_common.display import Shown
 
 from .._core import rounding
-from .._core.columns import lone_column, names_of, positions_by_name
-from .._core.kinds.kind import warn
+from .._core.checks import Finding, stop
+from .._core.checks.codes import codes
+from .._core.checks.units import Spread, units
+from .._core.columns import Named, lone_column, names_of, positions_by_name
 from .._core.rows import as_scores
 
 NEGATIVE, INDETERMINATE, POSITIVE = range(3)
@@ -30,10 +32,14 @@ class Marker(Shown):
         The name that the marker came with.
     usual_range : tuple of float
         Its least and greatest certified values.
+    spreads : tuple
+        For the controls and for the cases, their number ``n`` and some ``quantiles``. New values
+        are compared with them.
     """
 
     column: str | None = None
     usual_range: tuple[float, float] = (-math.inf, math.inf)
+    spreads: tuple[Spread, ...] = ()
 
     def column_of(self, marker: Any) -> Any:
         names = names_of(marker)
@@ -41,42 +47,17 @@ class Marker(Shown):
             if positions_by_name(names, [self.column]) is None:
                 raise ValueError(f"marker must have the column {self.column!r} once, got {names}")
             marker = marker[self.column]
-        elif self.column and names and names != (self.column,):
-            warn(f"the test was made for the marker {self.column!r}, got {names[0]!r}")
+        elif self.column and names and names != (self.column,) and not isinstance(marker, Named):
+            # A command's column is `Named`, and has another name only if the user chose it.
+            cause = f"the test was made for the marker {self.column!r}, but got {names[0]!r}"
+            remedy = f"If it is the same marker, rename it to {self.column!r}"
+            stop(Finding("scores", cause, remedy, {"column": names[0]}))
         return marker
 
-    def values(self, marker: Any) -> Floats:
-        """New values, matched by name. Other units can only be suspected."""
-        values = as_marker(self.column_of(marker))
-        least, greatest = self.usual_range
-        outside = (values < rounding.lowered(least)) | (values > rounding.raised(greatest))
-        width = greatest - least
-        n_far = int(np.sum((values < least - width) | (values > greatest + width)))
-        if len(values) and outside.mean() > 0.5:
-            warn(
-                f"most values of the marker lie outside the certified range, {least:.4g} to "
-                f"{greatest:.4g}: check that the units are the same"
-            )
-        elif n_far >= max(5, 0.05 * len(values)):
-            warn(
-                f"{n_far:,} values of the marker lie far outside the certified range, {least:.4g} "
-                f"to {greatest:.4g}: check for other units, and for codes of a missing value"
-            )
-        return values
-
-    def warn_of_one_result(self, results: Ints, certified_counts: Ints) -> None:
-        """Other units may lie within the certified range, but all on one side of the cut-offs."""
-        if len(results) < 100 or math.isinf(self.usual_range[0]):
-            return
-        counts = np.bincount(results)
-        commonest = int(counts.argmax())
-        share = counts[commonest] / len(results)
-        certified_share = certified_counts[commonest].sum() / certified_counts.sum()
-        if share >= 0.99 and certified_share <= 0.8:
-            warn(
-                f"{share:.0%} of these results are {RESULTS[commonest]}, against "
-                f"{certified_share:.0%} of the certified patients': check the marker's units"
-            )
+    def review(self, values: Floats) -> None:
+        """Stop at new values that are not measurements in the certified units."""
+        stop(codes(values, [value for it in self.spreads for value in it.quantiles]))
+        stop(units(values, self.spreads))
 
 
 def as_marker(marker: Any) -> Floats:

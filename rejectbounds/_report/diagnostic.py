@@ -1,15 +1,15 @@
 """A diagnostic test, for the terminal and for a journal's supplement."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
 from .._certify.certificate import Certificate
+from .._core.dealer import fresh_seed_in_words
 from .._core.labels import Label
 from .._core.wording import percent
 from .._diagnostic.certificate import LONG_RUN, DiagnosticCertificate, DiagnosticResult
 from .._diagnostic.claims import CLAIMS
-from .._diagnostic.request import ends_pushed
+from .._diagnostic.hints import safe_limit
 from .._io.tables import Markers
 from .._planning.pilot import RETRY_WARNING
 from . import segments, two_classes
@@ -37,11 +37,7 @@ def summary(test: DiagnosticCertificate, layout: Mapping[str, Any]) -> list[Bloc
     blocks: list[Block] = [test.statement, *test.hints, *rule_and_limits(test)]
     if seen := accuracy_of(test):
         blocks += ["These patients' results:", two_classes.results(seen)]
-    return [
-        *blocks,
-        f"{columns_used(layout)} The class with the disease is {test.positive!r}.",
-        PROVISO,
-    ]
+    return [*blocks, columns_used(layout), PROVISO]
 
 
 def page(test: DiagnosticCertificate, rows: Markers | None, date: str) -> Page:
@@ -82,9 +78,7 @@ def rule_and_limits(test: DiagnosticCertificate) -> list[Block]:
         blocks.append(RETRY_WARNING)
     if test.grouped:
         blocks.append(f"One row was drawn from each of the {test.n:,} patients, and is counted.")
-    ends = ends_pushed(test._claims)
-    if test and len(ends) == 1:
-        blocks.append(f"No claim is about {'positive' if True in ends else 'negative'} results.")
+    blocks += [*fresh_seed_in_words(test.fresh_seed), *test._unclaimed]
     if test.fixed and not test and not test.segments:
         blocks.append(f"Tested, and not certified: {test.rule}")
     if test.fixed:
@@ -102,12 +96,6 @@ def _tested(result: DiagnosticResult) -> tuple[str, ...]:
         "none" if result.estimate is None else share(result.estimate),
         safe_limit(result),
     )
-
-
-def safe_limit(result: DiagnosticResult) -> str:
-    assert result.limit is not None
-    outward = math.ceil if result.name.startswith("max") else math.floor
-    return f"{outward(10_000 * result.limit) / 100:.2f}%"
 
 
 def method(test: DiagnosticCertificate) -> list[Block]:

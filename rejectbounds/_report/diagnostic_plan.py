@@ -1,5 +1,6 @@
 """A planned study of a diagnostic test."""
 
+from .._core.dealer import fresh_seed_in_words
 from .._diagnostic.planning.plan import DiagnosticPlan
 from .blocks import Block, Figure, Grid, Page
 
@@ -47,10 +48,11 @@ def _sizes(plan: DiagnosticPlan) -> Grid:
 def _of_pilot(plan: DiagnosticPlan) -> list[str]:
     if not plan.is_estimate:
         return []
+    seed = fresh_seed_in_words(plan.fresh_seed)
     if plan.pilot_cutoffs is None:
-        return [_ESTIMATE]
+        return [_ESTIMATE, *seed]
     cuts = " and ".join(f"{cut:.6g}" for cut in dict.fromkeys(plan.pilot_cutoffs))
-    return [f"{_ESTIMATE} The assumed rule divides the pilot's marker at {cuts}."]
+    return [f"{_ESTIMATE} The assumed rule divides the pilot's marker at {cuts}.", *seed]
 
 
 def _command(plan: DiagnosticPlan) -> list[str]:

@@ -9,20 +9,20 @@ from _reject_common.arrays import Floats, Ints, Mask
 from _reject_common.checks import one_of, open_fraction
 from _reject_common.progress import progress
 
+from ..._core.checks import Overrule, overruled, reviewing
 from ..._core.columns import check_same_rows
-from ..._core.dealer import Lottery
+from ..._core.dealer import SplitSeed
 from ..._core.labels import Label
-from ..._core.partition import group_codes
 from ..._core.wording import percent
 from ..._stats import binomial
-from ..certify import _checked_cutoffs, diagnoses
+from ..certify import _checked_cutoffs, diagnoses, independent_rows
 from ..claims._claim import DiagnosticClaim
 from ..cohort import Cohort
 from ..request import Claims, as_learned, ends_pushed, requested
 from ..rule import DIRECTIONS, INDETERMINATE, NEGATIVE, POSITIVE, Cutoffs, as_marker, table_of
 from .assumed import CASES, CONTROLS, Assumed
 from .plan import DiagnosticPlan
-from .planner import plan
+from .planner import POWER, plan
 
 ROOM = 0.5  # a rule is sought that uses this much of what each claim allows
 _CUTS_OF_EACH_CLASS = 40
@@ -46,10 +46,12 @@ def plan_from_pilot(
     indeterminate: str = "included",
     direction: str | None = None,
     dropout: float = 0.0,
-    power: float = 0.9,
+    power: float = POWER,
     confidence: float = 0.95,
     pilot_confidence: float = 0.8,
     groups: ArrayLike | None = None,
+    rng: SplitSeed = "auto",
+    overrule: Overrule = (),
 ) -> DiagnosticPlan:
     """Plan a study from a pilot's patients. Its power is an estimate, and no guarantee.
 
@@ -75,6 +77,8 @@ def plan_from_pilot(
         upper limits with this confidence.
     groups : array-like, optional
         Each row's patient. One row of each is drawn, here and in the study.
+    rng, overrule
+        As in `diagnostic.certify`.
 
     Returns
     -------
@@ -85,6 +89,8 @@ def plan_from_pilot(
     ------
     ValueError
         For faulty rows, and if no rule beats the claims at the pilot's limits.
+    FindingError
+        As in `diagnostic.certify`.
     """
     asked = {
         "min_sensitivity": min_sensitivity,
@@ -96,11 +102,11 @@ def plan_from_pilot(
     level = 1 - open_fraction("pilot_confidence", pilot_confidence)
     check_same_rows(y_true=y_true, marker=marker, groups=groups)
     values = as_marker(marker)
-    is_case, _, _ = diagnoses(y_true, positive, len(values))
-    if groups is not None:
-        codes = group_codes(groups, len(values))
-        drawn = Lottery(0, values, is_case, groups=codes).one_of_each_group(codes)
-        values, is_case = values[drawn], is_case[drawn]
+    is_case, positive, _ = diagnoses(y_true, positive, len(values))
+    with reviewing(overrule):
+        drawn, lottery = independent_rows(values, is_case, groups, rng)
+        findings = overruled()
+    values, is_case = values[drawn], is_case[drawn]
     if is_case.all() or not is_case.any():
         raise ValueError("a pilot needs patients with the disease and patients without it")
     cohort = Cohort(np.sort(values[is_case]), np.sort(values[~is_case]))
@@ -145,7 +151,14 @@ def plan_from_pilot(
         grouped=groups is not None,
     )
     low, high = pairs[best].tolist()
-    return replace(result, is_estimate=True, pilot_cutoffs=(low, high) if cutoffs is None else None)
+    return replace(
+        result,
+        is_estimate=True,
+        pilot_cutoffs=(low, high) if cutoffs is None else None,
+        positive=positive,
+        fresh_seed=lottery.fresh_seed,
+        overruled=findings,
+    )
 
 
 def _candidates(rising: Cohort, claims: Claims) -> tuple[Floats, Ints]:

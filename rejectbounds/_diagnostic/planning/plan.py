@@ -10,6 +10,9 @@ from _reject_common.arrays import Floats, Ints
 from _reject_common.checks import count
 from _reject_common.display import Shown
 
+from ..._core.checks import Finding, overruled_in_words
+from ..._core.dealer import fresh_seed_in_words
+from ..._core.labels import Label
 from ..._planning.power import MAX_ROWS
 from .protocol import Wording, expected_of
 from .sizes import Sizes, divided
@@ -40,6 +43,12 @@ class DiagnosticPlan(Shown):
         Whether the assumptions were estimated from a pilot.
     pilot_cutoffs : tuple of float or None
         The rule that was chosen on a pilot to estimate them.
+    positive : label or None
+        The pilot's class with the disease.
+    fresh_seed : int or None
+        The seed that drew a row from each of the pilot's groups, if a fresh one was needed.
+    overruled : tuple of Finding
+        What the checks found in the pilot, and the user overruled.
     """
 
     n: int
@@ -52,6 +61,9 @@ class DiagnosticPlan(Shown):
     _study: Study = field(repr=False)
     is_estimate: bool = False
     pilot_cutoffs: tuple[float, float] | None = None
+    positive: Label | None = None
+    fresh_seed: int | None = None
+    overruled: tuple[Finding, ...] = ()
 
     @property
     def design(self) -> str:
@@ -145,7 +157,9 @@ class DiagnosticPlan(Shown):
     @property
     def _wording(self) -> Wording:
         sizes = Sizes(self.n_controls, self.n_cases, self.n)
-        return Wording(self._study, sizes, self.power, self.is_estimate)
+        disease = [f"The class with the disease is {self.positive!r}."] if self.is_estimate else []
+        of_pilot = (*disease, *overruled_in_words(self.overruled))
+        return Wording(self._study, sizes, self.power, self.is_estimate, of_pilot)
 
     @property
     def statement(self) -> str:
@@ -163,4 +177,4 @@ class DiagnosticPlan(Shown):
         return self._wording.paragraph(self.direction, self.cutoffs, self.target_power)
 
     def __str__(self) -> str:
-        return self.protocol
+        return "\n".join([self.protocol, *fresh_seed_in_words(self.fresh_seed)])

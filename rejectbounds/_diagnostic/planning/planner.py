@@ -25,6 +25,7 @@ NO_SEGMENTS = (
     "a diagnostic test has no plan for segments. Plan each of k segments by itself, with the k-th "
     "roots of the confidence and of the power"
 )
+POWER = 0.9
 _MOST_POWER = 0.999999  # the sums leave out tails of about 1e-9
 
 
@@ -49,7 +50,7 @@ def plan(
     indeterminate: str = "included",
     direction: str = "rising",
     dropout: float = 0.0,
-    power: float = 0.9,
+    power: float | None = None,
     confidence: float = 0.95,
     n: int | None = None,
     n_cases: int | None = None,
@@ -90,8 +91,9 @@ def plan(
         How the marker goes with the disease, which the protocol states in advance.
     dropout : float
         The share of the enrolled who are lost, regardless of marker and diagnosis.
-    power : float
-        The wanted chance of success.
+    power : float, optional
+        The wanted chance of success, by default 0.9. With ``width``, the wanted chance of so
+        narrow an interval; by default the interval is that narrow at the expected value.
     confidence : float
         That of the certificate, or of the interval.
     n : int, optional
@@ -115,8 +117,8 @@ def plan(
     Raises
     ------
     ValueError
-        If an assumption is missing, the assumed rule does not beat a claim, or the study would
-        take more than 2,000,000 patients.
+        If an assumption is missing, an argument would have no effect, the assumed rule does not
+        beat a claim, or the study would take more than 2,000,000 patients.
 
     References
     ----------
@@ -156,7 +158,6 @@ def plan(
     _check_assumptions(study, has_indeterminate=expected_indeterminate is not None)
     one_of("direction", direction, DIRECTIONS)
     cutoffs = None if cutoffs is None else _checked_cutoffs(cutoffs)
-    target = number_between("power", open_fraction("power", power), 0, _MOST_POWER, ends=True)
 
     given = {"n": n, "n_cases": n_cases, "n_controls": n_controls}
     sizes_given = {
@@ -164,6 +165,11 @@ def plan(
     }
     if sizes_given and width is not None:
         raise ValueError(f"width asks for a size, so it does not go with {joined(sizes_given)}")
+    if sizes_given and power is not None:
+        raise ValueError(f"power does not go with {joined(sizes_given)}, whose power is reported")
+    target = None if sizes_given or width else POWER
+    if power is not None:
+        target = number_between("power", open_fraction("power", power), 0, _MOST_POWER, ends=True)
     if sizes_given.keys() - {"n"} and controls_per_case is not None:
         raise ValueError("controls_per_case does not go with n_cases or n_controls")
     ratio = _checked_ratio(study, controls_per_case)
@@ -173,7 +179,7 @@ def plan(
         n_cases=sizes.cases,
         n_controls=sizes.controls,
         power=_power_with(study, sizes),
-        target_power=None if sizes_given or width else target,
+        target_power=target,
         direction=direction,
         cutoffs=cutoffs,
         _study=study,
@@ -195,6 +201,15 @@ def _measured(
 
 
 def _check_assumptions(study: Study, has_indeterminate: bool) -> None:
+    is_excluded = study.claims[0].excluded
+    if is_excluded and not study.columns:
+        raise ValueError("indeterminate='excluded' needs min_sensitivity or min_specificity")
+    is_unread = study.has_one_cutoff and study.rule.wrong == study.assumed.wrong
+    if is_unread and any(study.assumed.inside) and not is_excluded:
+        raise ValueError(
+            "expected_indeterminate has no effect here: these claims give one cut-off, and so no "
+            "indeterminate results"
+        )
     for claim in study.tested:
         what = "width" if study.width else claim.name
         if not claim.one_class and study.assumed.prevalence is None:

@@ -22,6 +22,7 @@ class Wording:
     sizes: Sizes
     power: float
     is_estimate: bool
+    of_pilot: tuple[str, ...]  # sentences that the statement must not be quoted without
 
     def paragraph(
         self, direction: str, cutoffs: tuple[float, float] | None, target: float | None
@@ -31,22 +32,42 @@ class Wording:
             sentences += [self._hypotheses(), self._tests()]
         sentences += [
             self.assumption(),
-            self.statement(),
+            self._success(),
             *self._method(target),
             *self._enrolment(),
+            *self.of_pilot,
         ]
         return " ".join(sentences)
 
     def statement(self) -> str:
+        return " ".join([self._success(), *self._setting(), *self.of_pilot])
+
+    def _setting(self) -> list[str]:
+        study = self.study
+        rule = study.rule
+        sentences = []
+        if study.is_cohort and rule.prevalence is not None:
+            sentences.append(
+                f"This is for a cohort with a prevalence of {_share(rule.prevalence)}."
+            )
+        if any(rule.inside):
+            sentences.append(
+                f"The assumed test leaves {_share(rule.inside[CASES])} of patients with the "
+                f"disease and {_share(rule.inside[CONTROLS])} of those without indeterminate."
+            )
+        if study.grouped:
+            sentences.append("Each patient counts alike, by one of their rows drawn at random.")
+        return sentences
+
+    def _success(self) -> str:
         study = self.study
         chance = _chance(self.power)
         if study.width is not None:
             measures = joined(f"the {_measure(claim)}" for claim in study.claims)
             return (
-                f"With {self._patients()}, the two-sided exact {percent(study.confidence)} "
-                f"confidence interval (Clopper and Pearson) for {measures} is at most "
-                f"{100 * study.width:.10g} percentage points wide if the expected value is "
-                f"observed. The chance that the study ends with no wider interval is {chance}."
+                f"With {self._patients()}, the chance is {chance} that the two-sided exact "
+                f"{percent(study.confidence)} confidence interval (Clopper and Pearson) for "
+                f"{measures} is at most {100 * study.width:.10g} percentage points wide."
             )
         power = "estimated power" if self.is_estimate else "power"
         if not (study.fixed and study.is_power_exact):  # a worse rule may still be certified
@@ -103,8 +124,8 @@ class Wording:
         if not self.study.grouped:
             return []
         return [
-            "One row of each patient will be drawn at random for the analysis, so the claims are "
-            "about a random row of a new patient, and all sizes count patients."
+            "One row of each patient will be drawn at random for the analysis, so each patient "
+            "counts alike, and all sizes count patients."
         ]
 
     def _cutoffs(self, direction: str, cutoffs: tuple[float, float] | None) -> str:
@@ -153,8 +174,10 @@ class Wording:
 
     def _method(self, target: float | None) -> list[str]:
         study = self.study
-        if study.width is not None:
-            return []
+        if study.width is not None and target is None:
+            return [
+                "The size is the least that gives this width if the expected value is observed."
+            ]
         sizes = self.sizes
         largest = sizes.enrolled if study.is_cohort else 0
         if not study.is_cohort and study.claims[0].excluded:

@@ -23,12 +23,14 @@ class Sizes:
     enrolled: int
 
 
-def needed(study: Study, target: float, controls_per_case: float | None) -> Sizes:
+def needed(study: Study, target: float | None, controls_per_case: float | None) -> Sizes:
+    """Without a target, those that give the study's width at the expected values."""
     powers = Powers(study, exactly=False)
-    if study.is_cohort and not study.is_by_class:
-        return of_cohort(study, _cohort_size(powers, target, 1))
-    if study.width is not None:
+    if target is None:
+        assert study.width is not None
         controls, cases = _for_width(study, study.width, controls_per_case)
+    elif study.is_cohort and not study.is_by_class:
+        return of_cohort(study, _cohort_size(powers, target, 1))
     elif controls_per_case is not None:
         controls, cases = _in_ratio(powers, target, controls_per_case)
     else:
@@ -39,7 +41,7 @@ def needed(study: Study, target: float, controls_per_case: float | None) -> Size
     assert prevalence is not None
     analysed = max(controls / (1 - prevalence), cases / prevalence)
     n = _within_limit(Sizes(controls, cases, study.enrolled(analysed))).enrolled
-    if study.width is None:
+    if target is not None:
         n = _cohort_size(powers, target, n)
     expected = of_cohort(study, n)
     return Sizes(controls or expected.controls, cases or expected.cases, n)

@@ -5,11 +5,21 @@ import numpy as np
 from _reject_common.checks import one_of
 
 from ..._core.budget import Share
+from ..._core.checks.units import Spread
 from ..._diagnostic.certificate import DiagnosticCertificate, DiagnosticResult
 from ..._diagnostic.claims import CLAIMS
 from ..._diagnostic.rule import DIRECTIONS, Marker
 from .document import Content
-from .fields import OF_SHARE, as_label, as_numbers, of_segments, picked, to_segments
+from .fields import (
+    OF_SHARE,
+    as_label,
+    as_numbers,
+    of_findings,
+    of_segments,
+    picked,
+    to_findings,
+    to_segments,
+)
 
 _AS_THEY_ARE = (
     "certified",
@@ -35,6 +45,7 @@ def of_test(test: DiagnosticCertificate) -> Content:
         "marker": {
             "column": test.marker.column,
             "usual_range": as_numbers(test.marker.usual_range),
+            "spreads": [picked(it, ("n", "quantiles")) for it in test.marker.spreads],
         },
         "claims": [picked(result, _OF_CLAIM) for result in test.claims],
         "budget": [picked(share, OF_SHARE) for share in test.budget],
@@ -42,25 +53,40 @@ def of_test(test: DiagnosticCertificate) -> Content:
         "assumptions": test.assumptions,
         "counts": test.counts.tolist(),
         "segments": of_segments(test.segments, of_test),
+        "fresh_seed": test.fresh_seed,
+        "overruled": of_findings(test.overruled),
     }
 
 
 def to_test(content: Content) -> DiagnosticCertificate:
     one_of("direction", content["direction"], DIRECTIONS)
     low, high = map(float, content["cutoffs"])
-    least, greatest = map(float, content["marker"]["usual_range"])
+    counts = np.array(content["counts"], np.intp).reshape(3, 2)
     return DiagnosticCertificate(
         **{name: content[name] for name in _AS_THEY_ARE},
         cutoffs=(low, high),
         positive=content["positive"],
         negative=content["negative"],
-        marker=Marker(content["marker"]["column"], (least, greatest)),
+        marker=_marker(content["marker"], int(counts.sum())),
         claims=tuple(map(_claim, content["claims"])),
         budget=tuple(Share(**{name: it[name] for name in OF_SHARE}) for it in content["budget"]),
         hints=tuple(content["hints"]),
         assumptions=tuple(content["assumptions"]),
-        counts=np.array(content["counts"], np.intp).reshape(3, 2),
+        counts=counts,
         segments=to_segments(content["segments"], to_test),
+        fresh_seed=content.get("fresh_seed"),
+        overruled=to_findings(content),
+    )
+
+
+def _marker(saved: Content, n: int) -> Marker:
+    least, greatest = map(float, saved["usual_range"])
+    # Older files hold only the range of both classes together.
+    spreads = saved.get("spreads", [{"n": n, "quantiles": (least, greatest)}] * 2)
+    return Marker(
+        saved["column"],
+        (least, greatest),
+        tuple(Spread(int(it["n"]), tuple(map(float, it["quantiles"]))) for it in spreads),
     )
 
 

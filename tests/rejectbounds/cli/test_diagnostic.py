@@ -96,7 +96,7 @@ def test_apply_needs_the_markers_column(run, patients):
 def test_the_saved_keys_are_the_format(run, patients):
     run(f"{BOTH} --save t.json")
     saved = json.loads(Path("t.json").read_text())
-    assert (saved["kind"], saved["version"]) == ("diagnostic_test", 2)
+    assert (saved["kind"], saved["version"]) == ("diagnostic_test", 3)
     assert set(saved) >= {"cutoffs", "direction", "fixed", "marker", "claims", "counts", "columns"}
     saved["cutoffs"][0] += 1
     Path("t.json").write_text(json.dumps(saved))
@@ -133,3 +133,16 @@ def test_hints_stand_right_under_the_promise(run, patients, scores, line, status
     assert run(line, status).stdout.splitlines()[1] == answer["hints"][0]
     page = html.unescape(Path("r.html").read_text(encoding="utf-8"))
     assert answer["hints"][0] in page.partition('<div class="promise')[2].partition("</div>")[0]
+
+
+def test_other_units_and_codes_stop_the_commands(run, patients):
+    run(f"{BOTH} --save t.json")
+    patients.assign(TSH=patients.TSH / 1000).to_csv("other.csv", index=False)
+    for line in ("apply t.json other.csv -o o.csv", "validate t.json other.csv"):
+        assert "--overrule units" in run(line, status=2).stderr
+    assert not Path("o.csv").exists()
+    assert run("apply t.json other.csv --overrule units --json")["overruled"][0]["check"] == "units"
+    patients.assign(TSH=patients.TSH.mask(patients.index % 9 == 0, -99)).to_csv("patients.csv")
+    stopped = run(BOTH, status=2)
+    assert "--overrule codes" in stopped.stderr
+    assert not stopped.stdout

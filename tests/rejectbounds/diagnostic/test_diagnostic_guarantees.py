@@ -147,3 +147,20 @@ def test_promises_hold_at_a_large_delta_and_the_control_does_not(world):
     violations = np.sum([[it.status == VIOLATED for it in run] for run in runs], axis=0)
     too_many = stats.binom.sf(violations - 1, trials, [it.allowed for it in runs[0]]) < 1e-4
     assert too_many.tolist() == [False] * (len(too_many) - 1) + [True]
+
+
+@pytest.mark.parametrize("name", ["min_npv", "min_ppv"])
+def test_the_exact_chance_of_a_false_predictive_value_in_any_of_four_segments(name):
+    """With one value of the marker, a segment passes or fails by its count of wrong results."""
+    n = 60
+    segments = np.repeat(np.arange(4), n)
+    passes = []
+    for fewest in range(0, 24, 4):
+        is_wrong = np.tile(np.arange(n), 4) < fewest + segments
+        ill = is_wrong if name == "min_npv" else ~is_wrong
+        test = certify(ill, np.ones(4 * n), segments=segments, direction="rising", **{name: 0.7})
+        passes += [bool(part) for part in test.segments.values()]
+    assert passes[0]
+    assert not passes[-1]
+    in_one = stats.binom.pmf(np.flatnonzero(passes), n, 0.3).sum()
+    assert 1 - (1 - in_one) ** 4 <= 0.05

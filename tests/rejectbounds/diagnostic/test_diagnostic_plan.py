@@ -268,7 +268,7 @@ def test_the_width_and_its_chance():
     assert width(0.9 * n, n) <= 0.1 < width(0.9 * (n - 1), n - 1)
     narrow = [np.ptp(stats.binomtest(k, n).proportion_ci()) <= 0.1 for k in range(n + 1)]
     assert found.power == pytest.approx(stats.binom.pmf(range(n + 1), n, 0.9) @ narrow)
-    assert f"no wider interval is {int(1000 * found.power) / 10:g}%" in found.protocol
+    assert f"the chance is {int(1000 * found.power) / 10:g}%" in found.protocol
     assert plan(expected_sensitivity=0.9, width=0.1, prevalence=0.1, dropout=0.5).n == 20 * n
 
 

@@ -1,0 +1,78 @@
+"""A number that stands for a missing value, such as 999 or -1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from _reject_common.arrays import Floats, Ints, Mask
+
+from .finding import Finding
+
+_NINES = [99.0, 99.9, 99.99, *(10.0**k - it for k in range(3, 10) for it in (0.01, 0.1, 1, 2, 3))]
+_REPEATED = [float(digit * length) for digit in "78" for length in range(3, 7)]
+_USUAL = np.array([-1, -7, -8, -9, *(sign * it for it in _NINES + _REPEATED for sign in (1, -1))])
+_BY_CHANCE = 1e-4
+_FINE = 20  # different values, which no scale of grades or dilutions has
+_PILE_AT_END = 15
+_NEIGHBOURS = 5  # on each side
+
+
+def codes(values: Floats, certified: Sequence[float] = ()) -> Finding | None:
+    """The finding that one value stands apart from the others as no measurement would.
+
+    ``certified`` are values that are known to be measurements. They show a small batch's scale.
+    """
+    distinct, counts = np.unique(np.append(values, certified), return_counts=True)
+    is_new = ~np.isin(distinct, certified)
+    with np.errstate(over="ignore"):
+        is_usual = np.isin(distinct.astype(np.float32), _USUAL.astype(np.float32)) & is_new
+    # Any whole number can be a code, but 0 and 1 are where honest markers saturate.
+    is_pile = is_new & (counts >= 5) & (distinct % 1 == 0) & (np.abs(distinct) > 1)
+    is_pile[1:-1] = False
+    is_measured = ~(is_usual | is_pile)
+    if is_measured.sum() < 2:
+        return None
+    for at in np.flatnonzero(~is_measured):
+        if _stands_apart(at, distinct, counts, is_measured, bool(is_usual[at])):
+            others = distinct[is_measured]
+            value, count, low, high = distinct[at].item(), counts[at].item(), others[0], others[-1]
+            return Finding(
+                "codes",
+                f"{value:.10g} seems to be a code for a missing value: it is the marker of "
+                f"{count:,} of {len(values):,} rows, and other values run from {low:.4g} to "
+                f"{high:.4g}",
+                "Take those rows out, since they have no result. If it stands for a result "
+                "beyond a limit of detection, write a number just beyond that limit",
+                {"value": value, "count": count},
+            )
+    return None
+
+
+def _stands_apart(
+    at: int, distinct: Floats, counts: Ints, is_measured: Mask, is_usual: bool
+) -> bool:
+    value, count = distinct[at], counts[at]
+    others = distinct[is_measured]
+    around = slice(max(at - _NEIGHBOURS, 0), at + _NEIGHBOURS + 1)
+    is_spike = count > 5 + 5 * counts[around][is_measured[around]].max(initial=1)
+    if others[0] < value < others[-1]:
+        return bool(is_spike and abs(value) >= 99)
+    last = others[:_NEIGHBOURS] if value < others[0] else others[-_NEIGHBOURS:]
+    if value > 0 and np.abs(last / 2 - value / 2).min() <= np.diff(last).max():
+        return False  # within two steps of the scale
+    # The share of the whole range that the other values fill. Even in a tail as heavy as x^(-1/2),
+    # so many values at a ceiling leave so wide a gap only with the chance below.
+    filled = (others[-1] / 2 - others[0] / 2) / np.abs(others[[0, -1]] / 2 - value / 2).max()
+    chance = filled ** (count / 2)
+    is_fine = len(others) >= _FINE
+    if not is_usual:
+        return bool(is_fine and filled < 0.5 and chance < _BY_CHANCE)
+    if value < 0 <= others[0] and len(others) > 2:
+        # A scale of whole numbers may well go on below 0, but its tail does not end in a pile.
+        is_close = others[0] - value <= 4 and not (others % 1).any()
+        if is_close:
+            return bool(count >= _PILE_AT_END and (is_fine or others[0] > 0))
+        if is_fine:
+            return bool(count > 1 or others[0] > 0)
+    is_far = filled < 0.5 and chance * filled**0.5 < 0.1
+    return bool(abs(value) > 1 and (is_far or (filled < 0.7 and chance < _BY_CHANCE)))
