@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .._core.columns import Named
-from .._io.atomic import check_not_input
+from .._io.atomic import StrPath, check_not_input, check_replaceable
 from .._report.blocks import Page
 from ._options import ROW_FLAGS, SCORE_FLAGS, Decorator, group, option, typed
 from ._output import COMMAND_LINE, note
@@ -40,6 +40,18 @@ def check_outputs(outputs: Sequence[str | None], *inputs: str | None) -> None:
             tempfile.TemporaryFile(dir=Path(target).parent).close()
         except OSError as error:
             raise ValueError(f"cannot write {output!r}: {error.strerror}") from error
+    flags = click.get_current_context().params
+    if flags.get("save") in set(outputs) - {None}:
+        from .._io.saved.document import check_target
+
+        check_target(flags["save"])
+    if flags.get("report") in set(outputs) - {None}:
+        check_replaceable(flags["report"], "a report of rejectbounds", _is_report)
+
+
+def _is_report(path: StrPath) -> bool:
+    with open(path, "rb") as file:
+        return " · rejectbounds</title>".encode() in file.read(10_000)
 
 
 def check_table_output(output: str | None, as_json: bool, *inputs: str) -> None:
@@ -47,9 +59,20 @@ def check_table_output(output: str | None, as_json: bool, *inputs: str) -> None:
 
     if output == "-" and as_json:
         raise ValueError("the table and --json cannot both go to standard output: use -o FILE")
-    if output not in (None, "-"):
+    if output is not None and output != "-":
         check_outputs([output], *inputs)
         check_suffix(output)
+        check_replaceable(output, "a table that `apply` or `explain` wrote", _is_decided_table)
+
+
+def _is_decided_table(path: StrPath) -> bool:
+    from .._io.tables import read_table
+
+    try:
+        table = read_table(path, is_sample=False)
+    except ValueError:
+        return False
+    return "accepted" in table.columns
 
 
 @contextmanager
@@ -57,7 +80,9 @@ def open_table(path: str, sheet: str | None) -> Iterator[Table]:
     """The reader's notes are shown even after an error, which they may explain."""
     from .._io.tables import read_table
 
-    table = read_table(path, sheet=sheet, header=not typed("no_header"))
+    # A command with -o answers each row. The others draw conclusions from all of them.
+    is_sample = "output" not in click.get_current_context().params
+    table = read_table(path, sheet=sheet, header=not typed("no_header"), is_sample=is_sample)
     try:
         yield table
     finally:
@@ -75,13 +100,18 @@ def open_scores(path: str, flags: dict[str, Any]) -> tuple[Scores, list[str]]:
         return rows, table.notes
 
 
-def save_result(certificate: Any, path: str | None, layout: dict[str, Any]) -> None:
-    """For `--save`, of either kind of certificate."""
-    if path is not None:
-        from .._io.saved import save_with_columns
+def save_result(result: Any, path: str | None, layout: dict[str, Any] | None = None) -> None:
+    """For `--save`, of a certificate or a model. A failure leaves a working file as it is."""
+    if path is None:
+        return
+    from .._io.saved import has_promise, holds_promise, save_with_columns
 
-        save_with_columns(certificate, path, layout)
-        note(path if certificate.certified else f"{path}, which rejects every row", "Wrote")
+    succeeded = has_promise(result) and (not typed("require_all") or result.all_certified)
+    if not succeeded and holds_promise(path):
+        note(f"{path} as it was, since this run failed. It holds an earlier result", "Kept")
+        return
+    save_with_columns(result, path, layout)
+    note(path if has_promise(result) else f"{path}, which rejects every row", "Wrote")
 
 
 def named_arguments(rows: Scores) -> dict[str, Any]:

@@ -1,9 +1,9 @@
-"""Output files that are whole or absent, and never one of the inputs."""
+"""Output files that are whole or absent, and never replace an input or an unrelated file."""
 
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -60,6 +60,16 @@ def check_writable(path: StrPath) -> None:
     # Renaming asks for no permission on the file, and root has them all.
     if not (mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH) and os.access(path, os.W_OK)):
         raise WriteError(f"cannot write {os.fspath(path)!r}: it is read-only")
+
+
+def check_replaceable(path: StrPath, kind: str, is_of_kind: Callable[[StrPath], bool]) -> None:
+    """Refuse to replace anything but an empty file or an earlier output of the same kind."""
+    check_writable(path)
+    if os.path.exists(path) and os.path.getsize(path) and not is_of_kind(path):
+        raise WriteError(
+            f"{os.fspath(path)!r} exists and is not {kind}, so it is not replaced: choose another "
+            "name, or delete it first"
+        )
 
 
 def check_not_input(output: StrPath | None, *inputs: StrPath | None) -> None:

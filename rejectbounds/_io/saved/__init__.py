@@ -1,5 +1,6 @@
 """Certificates and models as versioned JSON; docs/commands.md describes the files."""
 
+import os
 from typing import Any
 
 from reject_geometry import PrototypeModel
@@ -7,9 +8,9 @@ from reject_geometry import PrototypeModel
 from ..._certify.certificate import Certificate
 from ..._diagnostic.certificate import DiagnosticCertificate
 from ..._models.scaled_model import ScaledModel
-from ..atomic import StrPath
+from ..atomic import StrPath, WriteError
 from . import diagnostic, fields, models
-from .document import damaged, read_document, write_document
+from .document import check_target, damaged, read_document, write_document
 
 Saved = Certificate | DiagnosticCertificate | PrototypeModel | ScaledModel
 Columns = dict[str, Any]  # where a table keeps a certificate's scores: `Scores.layout`
@@ -30,12 +31,12 @@ def save(result: Saved, path: StrPath) -> None:
     result : Certificate, DiagnosticCertificate, PrototypeModel or ScaledModel
         What to save.
     path : str or path
-        Where. A file that is there is replaced.
+        Where. Only a saved file is replaced, and one with a promise only by another with a promise.
 
     Raises
     ------
     ValueError
-        If the result is of another type, or the file cannot be written.
+        If the result is of another type, or the file cannot be written or may not be replaced.
 
     Examples
     --------
@@ -74,12 +75,32 @@ def load(path: StrPath) -> Any:
 def save_with_columns(result: Saved, path: StrPath, columns: Columns | None) -> None:
     for kind, (cls, encode, _) in _KINDS.items():
         if isinstance(result, cls):
+            if not has_promise(result) and holds_promise(path):
+                raise WriteError(
+                    f"{os.fspath(path)!r} is not replaced by a result with no promise: choose "
+                    "another name, or delete it first"
+                )
             extra = {} if columns is None else {"columns": columns}
             return write_document(path, {"kind": kind} | encode(result) | extra)
     raise ValueError(
         "result must be a Certificate, a DiagnosticCertificate, a PrototypeModel (a GMLVQ's is "
         f"its model_) or a ScaledModel, got a {type(result).__name__}"
     )
+
+
+def has_promise(result: Saved) -> bool:
+    if isinstance(result, ScaledModel):
+        return bool(result.certificate or result.test)
+    return not isinstance(result, PrototypeModel) and bool(result)
+
+
+def holds_promise(path: StrPath) -> bool:
+    """Whether a saved file is there that may be in use."""
+    check_target(path)
+    try:
+        return os.path.exists(path) and os.path.getsize(path) > 0 and has_promise(load(path))
+    except ValueError:  # a later release may read it
+        return True
 
 
 def load_with_columns(path: StrPath) -> tuple[Saved, Columns | None]:

@@ -6,7 +6,7 @@ import os
 from typing import Any
 
 from ... import __version__
-from ..atomic import StrPath, atomic_write
+from ..atomic import StrPath, atomic_write, check_replaceable
 
 FORMAT = "rejectbounds"
 VERSION = 3
@@ -22,13 +22,29 @@ def write_document(path: StrPath, content: Content) -> None:
     lines = (f'  "{key}": {json.dumps(value, allow_nan=False)}' for key, value in document.items())
     text = "{\n" + ",\n".join(lines) + "\n}\n"
     _check_size(path, len(text))
+    check_target(path)
     with atomic_write(path) as draft:
         draft.write_text(text, encoding="ascii")
 
 
+def check_target(path: StrPath) -> None:
+    check_replaceable(path, "a saved certificate or model", _is_saved)
+
+
+def _is_saved(path: StrPath) -> bool:
+    try:
+        return _has_our_format(_parse(path))
+    except ValueError:
+        return False
+
+
+def _has_our_format(document: Any) -> bool:
+    return isinstance(document, dict) and document.get("format") == FORMAT
+
+
 def read_document(path: StrPath) -> Content:
     document = _parse(path)
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
+    if not _has_our_format(document):
         raise ValueError(
             f"{os.fspath(path)!r} is not a saved certificate or model: make one with --save "
             "(what --json prints cannot be loaded)"

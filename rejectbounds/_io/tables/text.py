@@ -74,7 +74,10 @@ def _as_utf8(source: str, data: bytes) -> tuple[bytes, bool]:
     from charset_normalizer import from_bytes
 
     # The first that fits, however odd the text: by its looks, Chinese can pass for cp1252.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    # Nor may a cell that says "charset=..." choose.
+    matches = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or b"\0\0\0\0" in data[:4000] or "\0" in str(match)[1:3]:
         advice = "save it as CSV (UTF-8), TSV, Parquet or xlsx"
