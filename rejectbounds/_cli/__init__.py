@@ -102,16 +102,11 @@ def _message(error: Exception) -> str | None:
         return f"cannot write the output: {error.strerror}"
     # A table is read, and written to standard output, through a temporary copy.
     if isinstance(cause := error.__cause__, OSError) and cause.errno in _NO_ROOM:
-        return _no_temporary_file(cause.strerror)
-    if isinstance(error, getattr(sys.modules.get("duckdb"), "IOException", ())):
-        return _no_temporary_file(str(error).rpartition(": ")[2])
+        advice = "Make room, or set TMPDIR to another folder"
+        return f"cannot write a temporary file: {cause.strerror}. {advice}"
     if isinstance(error, ValueError | OSError | ImportError | MemoryError):
         return str(error) or "there is not enough memory"
     return None
-
-
-def _no_temporary_file(reason: str | None) -> str:
-    return f"cannot write a temporary file: {reason}. Make room, or set TMPDIR to another folder"
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -62,7 +63,7 @@ def check_table_output(output: str | None, as_json: bool, *inputs: str) -> None:
     if output is not None and output != "-":
         check_outputs([output], *inputs)
         check_suffix(output)
-        check_replaceable(output, "a table that `apply` or `explain` wrote", _is_decided_table)
+        check_replaceable(output, "a table as `apply` or `explain` writes it", _is_decided_table)
 
 
 def _is_decided_table(path: StrPath) -> bool:
@@ -72,7 +73,11 @@ def _is_decided_table(path: StrPath) -> bool:
         table = read_table(path, is_sample=False)
     except ValueError:
         return False
-    return "accepted" in table.columns
+    # With further columns, such as labels, it has become the user's own.
+    names = [re.sub(r"_\d+$", "", name) for name in table.columns]
+    is_applied = names[-1] == "accepted" or names[-2:] == ["accepted", "decision"]
+    is_explained = "relsim" in names and names[-1].startswith(("counterfactual", "certified"))
+    return is_applied or is_explained
 
 
 @contextmanager

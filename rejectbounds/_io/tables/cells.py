@@ -78,3 +78,15 @@ def has_decimal_comma(texts: Iterable[str]) -> bool:
     """Whether some cell is a number whose comma cannot be a thousands separator."""
     bare = (text.strip().rstrip("%").strip() for text in texts if "," in text)
     return any(number(text) is not None and not re.fullmatch(GROUPED, text) for text in bare)
+
+
+def duration_text(ticks: int, digits: int) -> str:
+    """As hours:minutes:seconds, for a count of ticks of 10**-digits seconds."""
+    minutes, seconds = divmod(abs(ticks) // 10**digits, 60)
+    clock = f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    return "-" * (ticks < 0) + clock + fraction_text(abs(ticks), digits)
+
+
+def fraction_text(ticks: int, digits: int) -> str:
+    """The part of a second, such as ".25", or nothing."""
+    return f".{ticks % 10**digits:0{digits}}".rstrip("0").rstrip(".")

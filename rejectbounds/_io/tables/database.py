@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import csv
 import glob
+import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -60,6 +62,19 @@ def csv_source(path: Path, width: int, separator: str = ",") -> str:
         """quote = '"', escape = '"', header = false, auto_detect = false, strict_mode = true, """
         f"hive_partitioning = false, max_line_size = {MAX_CELL_LENGTH})"
     )
+
+
+def copy_to(database: DuckDBPyConnection, rows: str, path: Path, form: str) -> None:
+    """Write the rows of a query. A failure is caused by an OSError, in the system's words."""
+    import duckdb
+
+    try:
+        database.execute(f"COPY ({rows}) TO {literal(path)} ({form})")
+    except duckdb.IOException as error:
+        if code := re.search(r'"errno":"(\d+)"', str(error)):  # JSON, inside a sentence
+            cause = OSError(int(code[1]), os.strerror(int(code[1])))
+            raise OSError(cause.strerror) from cause
+        raise OSError(str(error).rpartition(": ")[2].partition('"')[0]) from error
 
 
 def load_rows(

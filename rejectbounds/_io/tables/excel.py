@@ -1,117 +1,143 @@
-"""Read and write xlsx workbooks with openpyxl."""
+"""Write xlsx workbooks, and give a sheet's cells back with their types."""
 
-import io
 import re
-import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import chain, islice
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
-from .cells import fold, number, show
-from .header import SAMPLE_ROWS, Row, has_number
+from .cells import duration_text, number, show
 from .limits import MAX_WORKBOOK_BYTES, check_limit
+from .sheet import Sheet, openpyxl
+from .table import Table
 
 MAX_SHEET_ROWS = 1_048_576
 _MAX_TEXT = 32_767
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NUMERIC_TYPE = r"U?(TINYINT|SMALLINT|INTEGER|BIGINT)|FLOAT|DOUBLE|DECIMAL\([0-9,]+\)"
+_SQL_TYPES = {
+    frozenset(kinds): name
+    for name, *kinds in [
+        ("BIGINT", int),
+        ("DOUBLE", float),
+        ("DOUBLE", int, float),
+        ("BOOLEAN", bool),
+        ("DATE", date),
+        ("TIMESTAMP", datetime),
+        ("TIMESTAMP", date, datetime),
+        ("TIME", time),
+        ("INTERVAL", timedelta),
+    ]
+}
 
 
-def _openpyxl() -> ModuleType:
-    try:
-        import openpyxl
-    except ImportError as error:
-        raise ValueError('xlsx files need the extra "excel": pip install openpyxl') from error
-    return openpyxl
+class Value(NamedTuple):
+    content: Any
+    number_format: str | None = None
+    is_error: bool = False  # such as #N/A, and not a text that says so
 
 
-def read_sheet(source: str, data: bytes, title: str | None) -> tuple[str, list[Row]]:
-    """The title and the non-empty rows of the named sheet, or of the only one with a table."""
-    openpyxl = _openpyxl()
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and other parts unused here
-            load = partial(openpyxl.load_workbook, read_only=True)
-            sheet = _choose_sheet(source, load(io.BytesIO(data)).worksheets, title)
-            rows = list(_rows(sheet))
-            if any(cell.startswith("=") for _, cells in rows for cell in cells):
-                saved = load(io.BytesIO(data), data_only=True)[sheet.title]
-                rows = list(_rows(saved))
-                _refuse_unsaved(f"{source}, sheet {show(sheet.title)}", sheet, saved)
-            return sheet.title, rows
-    except Exception as error:  # damage surfaces as a zip, zlib, XML, key, type or value error
-        if str(error).startswith(source):
-            raise
-        raise ValueError(f"{source} is damaged or not an xlsx workbook") from error
+def own_values(sheet: Sheet) -> Iterator[list[Value]]:
+    """The sheet's data rows. A formula's placeholder is left out, or it would pass for a value."""
+    placeholders = {
+        column: cells
+        for column, cells in sheet.uncalculated.items()
+        if not any(cell.value for cell in cells.values())
+    }
+    for column in placeholders:
+        name = show(sheet.columns[column])
+        sheet.note(f"column {name} has formulas that were not calculated; they are written empty")
+    for index, cells in enumerate(sheet.stored):
+        values = [Value(None)] * len(sheet.columns)
+        for i, cell in enumerate(cells[: len(values)]):
+            if sheet.row_number(index) not in placeholders.get(i, ()):
+                values[i] = Value(_content(cell), cell.number_format, cell.data_type == "e")
+        yield values
 
 
-def _refuse_unsaved(source: str, formulas: Any, saved: Any) -> None:
-    """A formula that was worked out to be empty has the type "str"."""
-    for cell, value in zip(chain(*formulas.rows), chain(*saved.rows), strict=True):
-        if cell.data_type == "f" and value.value is None and value.data_type != "str":
-            raise ValueError(
-                f"{source}, cell {cell.coordinate}: the formula has no saved value. Open the "
-                "workbook in a spreadsheet program and save it"
-            )
+def _content(cell: Any) -> Any:
+    """openpyxl gives every date a time of day."""
+    is_midnight = isinstance(cell.value, datetime) and cell.value.time() == time()
+    return cell.value.date() if is_midnight and ":" not in cell.number_format else cell.value
 
 
-def _choose_sheet(source: str, sheets: list[Any], title: str | None) -> Any:
-    if title is None:
-        visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-        found = [sheet for sheet in visible if _has_table(sheet)] or visible
-    else:
-        found = [sheet for sheet in sheets if sheet.title == title]
-        found = found or [sheet for sheet in sheets if fold(sheet.title) == fold(title)]
-    if len(found) != 1:
-        titles = show(*(sheet.title for sheet in sheets))
-        raise ValueError(f"{source} has the sheets {titles}: choose one with --sheet")
-    return found[0]
+def exported(sheet: Sheet, typed: bool) -> Table:
+    """For another format. With `typed`, a column whose cells agree in their type has that type."""
+    rows = [[value.content for value in values] for values in own_values(sheet)]
+    texts = ([_as_text(content) for content in row] for row in rows)
+    table = Table.of_rows(sheet.source, sheet.columns, texts, range(len(rows)))
+    for i, column in enumerate(zip(*rows, strict=True) if typed else ()):
+        kinds = frozenset(_kind(content) for content in column if content is not None)
+        if kinds in _SQL_TYPES:
+            table.types[i] = _SQL_TYPES[kinds]
+            table.query(f"ALTER TABLE cells ALTER c{i} TYPE {table.types[i]}")
+    table.typed = typed
+    return table
 
 
-def _has_table(sheet: Any) -> bool:
-    rows = islice(_rows(sheet), 1, SAMPLE_ROWS)
-    return any(has_number(cells) or any(it[:1] == "=" for it in cells) for _, cells in rows)
+def _kind(content: Any) -> type:
+    return float if isinstance(content, int) and abs(content) >= 2**63 else type(content)
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # a wrong stored size would cut rows off
-    for row, values in enumerate(sheet.rows, start=1):
-        found = ("=" if cell.data_type == "f" else cell.value for cell in values)
-        cells = ["" if value is None else str(value) for value in found]
-        if "".join(cells).strip():
-            yield row, cells
+def _as_text(content: Any) -> Any:
+    if isinstance(content, timedelta):
+        return duration_text(content // timedelta(microseconds=1), digits=6)
+    return content
+
+
+def value_of(text: str | None, kind: str) -> Value:
+    """A cell of that SQL type. It stays text where a spreadsheet would change it."""
+    if not text:
+        return Value(None)
+    if kind == "BOOLEAN":
+        return Value(text == "true")
+    if re.fullmatch(_NUMERIC_TYPE, kind) and (value := number(text)) is not None:
+        digits = len(value.as_tuple().digits)
+        return Value(value if digits <= 15 or kind in ("FLOAT", "DOUBLE") else text)
+    if kind.startswith(("DATE", "TIMESTAMP")) and re.fullmatch(r"[\d :-]+(\.\d{1,3})?", text):
+        with suppress(ValueError):  # a year of five digits
+            moment = datetime.fromisoformat(text)
+            if moment.tzinfo is None and moment.year > 1900:
+                return Value(moment.date() if kind == "DATE" else moment)
+    return Value(text)
 
 
 def write_sheet(
-    path: Path, names: Sequence[str], rows: Iterable[Sequence[str | None]], numeric: Sequence[bool]
+    path: Path, names: Sequence[str], rows: Iterable[Sequence[Value]], hidden: Iterable[int] = ()
 ) -> None:
-    """Write texts as numbers in the `numeric` columns and as text, never formulas, elsewhere."""
-    book = _openpyxl().Workbook(write_only=True)
+    """Text is never written as a formula. `hidden` has the indexes of the rows to hide."""
+    book = openpyxl().Workbook(write_only=True)
     from openpyxl.cell.cell import WriteOnlyCell
 
     sheet = book.create_sheet()
+    for index in hidden:
+        sheet.row_dimensions[index + 2].hidden = True
 
-    def cell(text: str | None, is_number: bool, row: int, name: str) -> Any:
-        if not text:
+    def cell(value: Value, row: int, name: str) -> Any:
+        content = value.content
+        if content is None or content == "":
             return None
-        if len(text) > _MAX_TEXT or _NOT_IN_XML.search(text):
+        if isinstance(content, str) and (len(content) > _MAX_TEXT or _NOT_IN_XML.search(content)):
             raise ValueError(
-                f"row {row}, column {show(name)}: xlsx cannot hold {show(text)}, which has a "
+                f"row {row}, column {show(name)}: xlsx cannot hold {show(content)}, which has a "
                 f"control character or over {_MAX_TEXT:,} characters. Write CSV or Parquet"
             )
-        result = WriteOnlyCell(sheet, text)
         # Numbers go in as their digits, since openpyxl would round a float to 16 of them.
-        exact = is_number and number(text) is not None and not re.fullmatch(r"-?\d{16,}", text)
-        result.data_type = "n" if exact else "s"
+        is_number = type(content) in (int, float, Decimal)
+        result = WriteOnlyCell(sheet, str(content) if is_number else content)
+        if is_number or isinstance(content, str):
+            result.data_type = "n" if is_number else "e" if value.is_error else "s"
+        if value.number_format not in (None, "General"):
+            result.number_format = value.number_format
         return result
 
     try:
-        sheet.append([cell(name, False, 1, name) for name in names])
-        for row, texts in enumerate(rows, start=2):
-            columns = zip(texts, numeric, names, strict=True)
-            sheet.append([cell(text, is_number, row, name) for text, is_number, name in columns])
+        sheet.append([cell(Value(name), 1, name) for name in names])
+        for row, values in enumerate(rows, start=2):
+            sheet.append([cell(it, row, name) for it, name in zip(values, names, strict=True)])
     finally:
         book.save(path)  # also releases openpyxl's own scratch file
     with zipfile.ZipFile(path) as written:

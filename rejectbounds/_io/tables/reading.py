@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import json
 import os
 import zipfile
 import zlib
@@ -10,19 +9,22 @@ import zlib
 import click
 
 from ..atomic import StrPath
-from . import excel
 from .cells import show
-from .database import connect, file_literal, scratch_file
-from .header import SAMPLE_ROWS, find_header
 from .limits import MAX_BYTES, MAX_WORKBOOK_BYTES, check_limit, check_size
+from .parquet import read_parquet
 from .records import read_npz, with_parts
-from .rows import check_surroundings, rectangular
+from .sheet import read_workbook
 from .table import Table
 from .text import read_text
 
 
-def read_table(path: StrPath, *, sheet: str | None = None, header: bool = True) -> Table:
-    """Read a file, or standard input for "-". The content decides the format, not the suffix."""
+def read_table(
+    path: StrPath, *, sheet: str | None = None, header: bool = True, is_sample: bool = True
+) -> Table:
+    """Read a file, or standard input for "-". The content decides the format, not the suffix.
+
+    Hidden rows are a finding if the table `is_sample`, and not just rows to be answered.
+    """
     import duckdb
 
     source = "standard input" if path == "-" else repr(os.fspath(path))
@@ -33,13 +35,13 @@ def read_table(path: StrPath, *, sheet: str | None = None, header: bool = True) 
             check_limit(source, len(data), MAX_BYTES, "bytes when unpacked")
         archive = _kind_of_archive(source, data) if data.startswith(b"PK\x03\x04") else None
         if archive == "xlsx":
-            table = _read_workbook(source, data, sheet, header)
+            table = read_workbook(source, data, sheet, header, is_sample)
         elif sheet is not None:
             raise ValueError(f"--sheet is for xlsx workbooks, and {source} is not one")
         elif archive == "npz":
             table = read_npz(source, data)
         elif data.startswith(b"PAR1") and b"\0" in data:
-            table = _read_parquet(source, data)
+            table = read_parquet(source, data)
         elif data.startswith(b"\x93NUMPY"):
             raise ValueError(f"{source} is an npy file, which names no columns: use numpy.savez")
         else:
@@ -75,39 +77,3 @@ def _read_bytes(path: StrPath, source: str) -> bytes:
         raise ValueError(f"cannot read {source}: {reason}") from error
     check_limit(source, len(data), MAX_BYTES, "bytes")
     return data
-
-
-def _read_parquet(source: str, data: bytes) -> Table:
-    database = connect()
-    with scratch_file() as path:
-        path.write_bytes(data)
-        file = file_literal(path)
-        # The schema has the true names; read_parquet would rename duplicates.
-        schema = database.sql(f"SELECT name, num_children FROM parquet_schema({file})").fetchall()
-        names = []
-        nested = 0  # how many of the next entries are parts of the last column
-        for name, children in schema[1:]:
-            if not nested:
-                names.append(name)
-            nested = max(nested - 1, 0) + (children or 0)
-        aliases = ", ".join(f"c{i}" for i in range(len(names)))
-        rows = f"read_parquet({file}, hive_partitioning = false) AS file({aliases})"
-        [(count,)] = database.sql(f"SELECT count(*) FROM {rows}").fetchall()
-        check_size(source, count, len(names))
-        database.execute(f"CREATE TABLE cells AS FROM {rows}")
-        of_pandas = f"SELECT value FROM parquet_kv_metadata({file}) WHERE key = 'pandas'::BLOB"
-        notes = [json.loads(value) for (value,) in database.sql(of_pandas).fetchall()]
-    indexes = [name for note in notes for name in note.get("index_columns", ())]
-    return Table(source, tuple(names), database, lambda i: i + 1, typed=True, indexes=indexes)
-
-
-def _read_workbook(source: str, data: bytes, sheet: str | None, header: bool) -> Table:
-    title, all_rows = excel.read_sheet(source, data, sheet)
-    source = f"{source}, sheet {show(title)}"
-    at, names = find_header(source, all_rows[:SAMPLE_ROWS], header)
-    body = all_rows[at + 1 :]
-    padded = ((row, cells + [""] * (len(names) - len(cells))) for row, cells in body)
-    rows = rectangular(source, padded, len(names))
-    table = Table.of_rows(source, names, rows, [row for row, _ in body])
-    check_surroundings(table, all_rows[: at + 1])
-    return table

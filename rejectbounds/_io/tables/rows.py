@@ -1,13 +1,14 @@
 """Refuse rows of a text file or a sheet that are not data."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from .cells import number, show, word
-from .header import Row
+from .cells import is_missing, number, show, word
+from .header import Row, has_number
 from .table import Table
 
 _SUMMARIES = re.compile("(grand|sub)?totals?|sum|mean|average|avg|median|count|summe|gesamt")
+_FIRST_ROWS = 30
 
 
 def rectangular(source: str, rows: Iterable[Row], width: int) -> Iterator[list[str]]:
@@ -36,8 +37,41 @@ def check_surroundings(table: Table, top: list[Row]) -> None:
         repeated = table.first_row(same, *(header[i] for i in named))
         if repeated is not None:
             raise ValueError(f"{table.place(repeated)} repeats the header: delete it")
+    if top:
+        _refuse_further_headers(table)
     for index in range(max(len(table) - 3, 0), len(table)):
         filled = ((i, cell) for i, cell in enumerate(table.row(index)) if cell.strip())
         column, text = next(filled, (0, ""))
         if _SUMMARIES.fullmatch(word(text)) and table.first_row(f"c{column} = ?", text) == index:
             raise table.error(index, column, "starts a summary row, which is not data: delete it")
+
+
+def _refuse_further_headers(table: Table) -> None:
+    """Rows of units or types: no number where the others have them, and no word of theirs."""
+    found = table.query(f"FROM cells ORDER BY rowid LIMIT {_FIRST_ROWS}")
+    rows = [[(cell or "").strip() for cell in cells] for cells in found]
+    count = next((k for k, cells in enumerate(rows) if _has_measurement(cells)), 0)
+    below = list(zip(*rows[count:], strict=True))
+    words = [(i, it) for cells in rows[:count] for i, it in enumerate(cells) if not is_missing(it)]
+    if (
+        0 < count <= 3
+        and len(rows) >= count + 5
+        and len(words) > 1
+        and not any(text in below[i] for i, text in words)
+        and all(any(not is_missing(cell) for cell in cells) for cells in rows[:count])
+        and any(_are_mostly_numbers(below[i]) for i, _ in words)
+    ):
+        numbers = " and ".join(str(table.row_number(k)) for k in range(count))
+        raise ValueError(
+            f"{table.source} seems to have more than one header row: no data are in "
+            f"row{'s' * (count > 1)} {numbers} ({show(*(text for _, text in words))}). Keep only "
+            "the row of column names above the data"
+        )
+
+
+def _are_mostly_numbers(cells: Sequence[str]) -> bool:
+    return 2 * sum(_has_measurement([cell]) for cell in cells) > len(cells)
+
+
+def _has_measurement(cells: list[str]) -> bool:
+    return has_number([cell.lstrip("<>=≤≥ ") for cell in cells])

@@ -63,10 +63,24 @@ def read_text(source: str, data: bytes, header: bool) -> Table:
     table.separator = separator if width > 1 or table.decimal_comma else ","  # one column has none
     table.bom = bom
     check_surroundings(table, sample[: at + 1])
-    # Two stray quotes would swallow the rows between them.
     if b'"' in data and (index := table.first_row(f"contains({row_text}, chr(10))")) is not None:
+        _refuse_swallowed_rows(table, separator, row_text)
         table.note(f"{table.place(index)}: quoted text over several lines is read as one cell")
     return table
+
+
+def _refuse_swallowed_rows(table: Table, separator: str, row_text: str) -> None:
+    """Two stray quotes, such as ditto marks, make one cell of the rows between them."""
+    found = table.query(f"SELECT rowid, * FROM cells WHERE contains({row_text}, chr(10))")
+    for index, *cells in found:
+        lines = separator.join(cell or "" for cell in cells).split("\n")
+        shapes = {tuple(number(it) is not None for it in line.split(separator)) for line in lines}
+        shape, *others = shapes
+        if not others and len(shape) == len(cells) > 1 and any(shape):
+            raise ValueError(
+                f"{table.place(index)}: a quote opens here and closes {len(lines) - 1:,} rows "
+                "further down, which would hide them in one cell. Remove both quotes"
+            )
 
 
 def _as_utf8(source: str, data: bytes) -> tuple[bytes, bool]:
@@ -82,8 +96,22 @@ def _as_utf8(source: str, data: bytes) -> tuple[bytes, bool]:
     if match is None or b"\0\0\0\0" in data[:4000] or "\0" in str(match)[1:3]:
         advice = "save it as CSV (UTF-8), TSV, Parquet or xlsx"
         raise ValueError(f"{source} is not a table that can be read: {advice}")
+    if match.encoding == "cp1252":
+        _refuse_broken_utf8(source, data)
     text = str(match).replace("\r\n", "\n").replace("\r", "\n")
     return text.encode(), match.bom or match.encoding != "utf_8"
+
+
+def _refuse_broken_utf8(source: str, data: bytes) -> None:
+    """Read as cp1252, a few stray bytes would change the text of all the other rows."""
+    text = data.decode(errors="replace")
+    n_stray = text.count("\ufffd")
+    if len(text) - len(text.encode("ascii", "ignore")) >= 2 * n_stray:
+        row = text.count("\n", 0, text.index("\ufffd")) + 1
+        raise ValueError(
+            f"{source}, row {row}: this row is not in UTF-8, as others are. Mend its special "
+            "characters, or save the file as CSV (UTF-8)"
+        )
 
 
 def _rows(source: str, data: bytes, separator: str, strict: bool = False) -> Iterator[Row]:

@@ -15,18 +15,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..atomic import StrPath, atomic_write, check_not_input
-from . import excel
+from . import excel, parquet
 from .cells import FORMULA, NUMBER, fold, show
-from .database import as_text, literal, load_numbers, load_texts, scratch_file
+from .database import as_text, copy_to, literal, load_numbers, load_texts, scratch_file
 from .limits import check_limit
+from .parquet import ArrowFile
 from .records import without_parts
+from .sheet import Sheet
 from .table import Table
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
-_HARMLESS = rf"\s*(?:{NUMBER} ?%?|[+-])\s*"
+_HARMLESS = rf"\s*(?:{NUMBER} ?%?|[+-]|-[0-9]+:[0-9:.]+)\s*"
 # What a spreadsheet stores unchanged: no leading zero, no integer longer than a float holds.
 _SHEET_NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][+-][0-9]{1,2})?"
-_NUMERIC_TYPE = r"U?(TINYINT|SMALLINT|INTEGER|BIGINT)|FLOAT|DOUBLE|DECIMAL\([0-9,]+\)"
 _SQL_TYPES = {"b": "BOOLEAN", "i": "BIGINT", "u": "UBIGINT", "f": "DOUBLE"}
 
 
@@ -44,11 +45,16 @@ def write_table(
     suffix = check_suffix(path)
     check_not_input(path, table.path)
     if suffix == ".xlsx":
-        check_limit(table.source, len(table), excel.MAX_SHEET_ROWS - 1, "rows in an xlsx sheet")
+        most = excel.MAX_SHEET_ROWS - 1
+        check_limit(table.source, len(table), most, "rows in an xlsx sheet")
     added = _unique(new_columns, table.columns)
     for wanted, name in zip(new_columns, added, strict=True):
         if name != wanted:
             table.note(f"there is a column {show(wanted)} already; the new one is {show(name)}")
+    if isinstance(table, Sheet) and suffix != ".xlsx":
+        table = excel.exported(table, typed=suffix == ".parquet")
+    elif isinstance(table, ArrowFile) and suffix != ".parquet":
+        table = parquet.exported(table)
     names = [*table.columns, *added]
     # The optimiser has nothing to gain here, and takes seconds over a thousand columns.
     table.query("PRAGMA disable_optimizer")
@@ -105,7 +111,7 @@ def _join(table: Table, new_columns: Mapping[str, ArrayLike]) -> list[str]:
             numbers[f"c{i}"] = array
     load_numbers(table.database, "numbers", numbers)
     joined = " POSITIONAL JOIN ".join(sources)
-    table.query(f"CREATE OR REPLACE VIEW joined AS SELECT {selected} FROM {joined}")
+    table.query(f"CREATE OR REPLACE TEMP VIEW joined AS SELECT {selected} FROM {joined}")
     return types
 
 
@@ -129,7 +135,7 @@ def _typed(table: Table, types: list[str]) -> list[tuple[str, str]]:
     A column of text becomes numbers only if that loses nothing: "007" stays, as do 1.1 and 1.10.
     """
     typed = [(as_text(i, kind), kind) for i, kind in enumerate(types)]
-    for i in range(0 if table.typed else len(table.columns)):
+    for i in range(0 if table.typed or isinstance(table, Sheet) else len(table.columns)):
         text = f"replace(trim(c{i}), ',', '.')" if table.decimal_comma else f"trim(c{i})"
         [(numeric, fractions)] = table.query(
             "SELECT bool_and(regexp_full_match(t, ?)) AND count(DISTINCT try_cast(t AS DOUBLE)) "
@@ -145,18 +151,31 @@ def _typed(table: Table, types: list[str]) -> list[tuple[str, str]]:
 def _write_workbook(table: Table, names: list[str], types: list[str], path: Path) -> None:
     typed = _typed(table, types)
     cursor = table.database.execute(f"SELECT {', '.join(text for text, _ in typed)} FROM joined")
-    numeric = [bool(re.fullmatch(_NUMERIC_TYPE, kind)) for _, kind in typed]
-    excel.write_sheet(path, names, iter(cursor.fetchone, None), numeric)
+    kinds = [kind for _, kind in typed]
+    rows: Iterable[list[excel.Value]] = (
+        list(map(excel.value_of, texts, kinds)) for texts in iter(cursor.fetchone, None)
+    )
+    hidden = []
+    if isinstance(table, Sheet):
+        pairs = zip(excel.own_values(table), rows, strict=True)
+        rows = (own + row[len(own) :] for own, row in pairs)
+        hidden = [i for i in range(len(table)) if table.row_number(i) in table.hidden]
+    excel.write_sheet(path, names, rows, hidden)
 
 
 def _write_parquet(table: Table, names: list[str], types: list[str], path: Path) -> None:
+    if isinstance(table, ArrowFile):
+        width = len(table.columns)
+        new = ", ".join(f"c{i}" for i in range(width, len(names)))
+        parquet.write_extended(table, names[width:], f"SELECT {new} FROM joined", path)
+        return
     names = _unique(name or f"Unnamed: {i}" for i, name in enumerate(names))
     selected = []
     for i, (text, kind) in enumerate(_typed(table, types)):
         quoted = '"' + names[i].replace('"', '""') + '"'
         selected.append(f"c{i} AS {quoted}" if kind == types[i] else f"{text}::{kind} AS {quoted}")
     rows = f"SELECT {', '.join(selected)} FROM joined"
-    table.query(f"COPY ({rows}) TO {literal(path)} (FORMAT parquet)")
+    copy_to(table.database, rows, path, "FORMAT parquet")
 
 
 def _write_text(
@@ -182,7 +201,7 @@ def _write_text(
     rows = f"SELECT {', '.join(selected)} FROM joined"
     form = f"FORMAT csv, HEADER false, DELIMITER {literal(separator)}"
     with scratch_file() as path:
-        table.query(f"COPY ({rows}) TO {literal(path)} ({form})")
+        copy_to(table.database, rows, path, form)
         file.write(header.getvalue().encode())
         with path.open("rb") as body:
             shutil.copyfileobj(body, file)

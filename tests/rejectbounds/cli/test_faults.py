@@ -63,6 +63,7 @@ def test_a_failed_write_does_not_blame_the_input(tmp_path, run, scores, room, ou
     result = run_script(tmp_path, LIMITED, limit, "apply", "rule.json", "scores.csv", "-o", output)
     assert result.returncode == 2
     assert f"Error: cannot write {blamed}" in result.stderr
+    assert ": File too large" in result.stderr and not set("{}") & set(result.stderr)
     assert sorted(os.listdir(tmp_path)) == ["rule.json", "scores.csv"]
 
 

@@ -61,6 +61,8 @@ def test_every_form_reads_as_the_clean_file(table_of, form):
         (CLEAN + CLEAN, "row 5 repeats the header"),
         (CLEAN + '"cat,0.5\ndog,0.5\n', "row 5: a quote"),
         ("Title\n\n" + CLEAN + ",\n\ncat,\n", "row 9, column 'p': an empty cell is a missing"),
+        ('label,p,note\na,0.5,"\nb,0.6,x\nb,0.7,"\n', "row 2: a quote opens here and closes 2"),
+        (CLEAN.encode() + b"th\xe9,0.5\n", "row 5: this row is not in UTF-8"),
         (CLEAN + "cat,nan\n", "row 5, column 'p': NaN is a missing"),
         (CLEAN + "cat,1e999\n", "'1e999' is not a finite"),
         (CLEAN + "cat,1_0\n", "'1_0' is not a number"),
@@ -120,7 +122,7 @@ def test_row_numbers_hold_in_a_file_read_in_parallel(table_of):
 
 
 def test_what_is_left_out_or_joined_gets_a_note(table_of):
-    table = table_of('Run 4,,\nlabel,p,note\na,0.5,"\nb,0.6,"\nb,0.7,\n')
+    table = table_of('Run 4,,\nlabel,p,note\na,0.5,"seen,\nthen, 3 more"\nb,0.7,\n')
     assert "'Run 4'" in table.notes[0]
     assert "row 3: quoted text over several lines" in table.notes[1]
 
