@@ -106,7 +106,7 @@ def open_scores(path: str, flags: dict[str, Any]) -> tuple[Scores, list[str]]:
 
 
 def save_result(result: Any, path: str | None, layout: dict[str, Any] | None = None) -> None:
-    """For `--save`, of a certificate or a model. A failure leaves a working file as it is."""
+    """For `--save`, of a model, or a certificate and its layout. A failure keeps a working file."""
     if path is None:
         return
     from .._io.saved import has_promise, holds_promise, save_with_columns
@@ -116,7 +116,8 @@ def save_result(result: Any, path: str | None, layout: dict[str, Any] | None = N
         note(f"{path} as it was, since this run failed. It holds an earlier result", "Kept")
         return
     save_with_columns(result, path, layout)
-    note(path if has_promise(result) else f"{path}, which rejects every row", "Wrote")
+    without = "comes with no promise" if layout is None else "rejects every row"
+    note(path if has_promise(result) else f"{path}, which {without}", "Wrote")
 
 
 def named_arguments(rows: Scores) -> dict[str, Any]:
