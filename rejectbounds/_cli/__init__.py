@@ -35,7 +35,8 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 class _Commands(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
         # On Windows, click would take scores[1].csv for a pattern, and read scores1.csv.
-        return super().main(*args, **options | {"windows_expand_args": False})
+        options["windows_expand_args"] = False
+        return super().main(*args, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

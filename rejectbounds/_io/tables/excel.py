@@ -18,19 +18,16 @@ MAX_SHEET_ROWS = 1_048_576
 _MAX_TEXT = 32_767
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NUMERIC_TYPE = r"U?(TINYINT|SMALLINT|INTEGER|BIGINT)|FLOAT|DOUBLE|DECIMAL\([0-9,]+\)"
-_SQL_TYPES = {
-    frozenset(kinds): name
-    for name, *kinds in [
-        ("BIGINT", int),
-        ("DOUBLE", float),
-        ("DOUBLE", int, float),
-        ("BOOLEAN", bool),
-        ("DATE", date),
-        ("TIMESTAMP", datetime),
-        ("TIMESTAMP", date, datetime),
-        ("TIME", time),
-        ("INTERVAL", timedelta),
-    ]
+_SQL_TYPES: dict[frozenset[type], str] = {
+    frozenset([int]): "BIGINT",
+    frozenset([float]): "DOUBLE",
+    frozenset([int, float]): "DOUBLE",
+    frozenset([bool]): "BOOLEAN",
+    frozenset([date]): "DATE",
+    frozenset([datetime]): "TIMESTAMP",
+    frozenset([date, datetime]): "TIMESTAMP",
+    frozenset([time]): "TIME",
+    frozenset([timedelta]): "INTERVAL",
 }
 
 

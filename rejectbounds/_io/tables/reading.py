@@ -35,7 +35,7 @@ def read_table(
             check_limit(source, len(data), MAX_BYTES, "bytes when unpacked")
         archive = _kind_of_archive(source, data) if data.startswith(b"PK\x03\x04") else None
         if archive == "xlsx":
-            table = read_workbook(source, data, sheet, header, is_sample)
+            table: Table = read_workbook(source, data, sheet, header, is_sample)
         elif sheet is not None:
             raise ValueError(f"--sheet is for xlsx workbooks, and {source} is not one")
         elif archive == "npz":
