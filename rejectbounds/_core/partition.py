@@ -32,7 +32,9 @@ class Segments:
                 f"segments must have at most {MAX_SEGMENTS:,} different values. For patients or "
                 "other units with several rows, use groups"
             )
-        _warn_of_blanks("segments", names, "Such rows are treated as a segment of their own")
+        if _has_blanks(names):  # each promise still holds for the rows that its label names
+            outcome = "Such rows are treated as a segment of their own"
+            warnings.warn(f"segments has blank values. {outcome}", stacklevel=3)
         return cls(names, class_positions("segments", labels, names) if n else np.empty(0, np.intp))
 
     def take(self, index: Mask) -> "Segments":
@@ -60,14 +62,17 @@ def group_codes(groups: Any, n: int) -> Ints:
         return np.unique(labels, return_inverse=True)[1]
     numbers: dict[Any, int] = {}  # sorting text is ten times as slow
     codes = [numbers.setdefault(label, len(numbers)) for label in labels.tolist()]
-    _warn_of_blanks("groups", numbers, "Such rows are counted as those of one patient")
+    if _has_blanks(numbers):
+        raise ValueError(
+            "groups has blank values, and those rows may belong to any patient: fill them in, "
+            "with a value of its own for a row that is a patient's only one"
+        )
     return np.array(codes, np.intp)
 
 
-def _warn_of_blanks(name: str, distinct: Collection[Any], outcome: str) -> None:
+def _has_blanks(distinct: Collection[Any]) -> bool:
     is_text = isinstance(next(iter(distinct), None), str)
-    if is_text and ("" in distinct or any(map(str.isspace, distinct))):
-        warnings.warn(f"{name} has blank values. {outcome}: fill them in", stacklevel=4)
+    return is_text and ("" in distinct or any(map(str.isspace, distinct)))
 
 
 def one_a_row(name: str, values: Any, n: int) -> np.ndarray:

@@ -14,14 +14,13 @@ from .layouts import Scores
 from .table import Table
 
 _FEWEST_ROWS = 20  # among fewer, a good model often makes no error
+_CLOSE = 0.2  # of the usual lead of the most probable class
 
 
 def refuse_answers_as_truth(table: Table, column: int, truth: NDArray[Any], scores: Any) -> None:
     """For a "label" that no flag named: predictions follow from the scores, at any cut-off."""
-    is_vague = column in columns.named(table, "label_or_prediction")
-    if not is_vague or columns.named(table, "prediction") or len(truth) < _FEWEST_ROWS:
-        return
-    if _follow_from(truth, scores):
+    is_judged = len(truth) >= _FEWEST_ROWS and columns.may_be_predictions(table, column)
+    if is_judged and _follow_from(truth, scores):
         raise ValueError(
             f"{table.source}: column {show(table.columns[column])} follows from the scores in "
             "every row, so it may hold the model's predictions. Name the true classes with --label"
@@ -55,15 +54,41 @@ def other_predictions(table: Table, rows: Scores) -> Iterator[tuple[str, NDArray
         texts = table.arrays([f"coalesce(c{column}::VARCHAR, '')"])[0].tolist()
         positions = {text: labels.find(text) for text in set(texts)}
         given = np.array([positions[text] for text in texts], float)  # NaN for what is no class
-        yield table.columns[column], (given != rows.scores.argmax(axis=1)) & ~np.isnan(given)
+        of_given = rows.scores[np.arange(len(given)), np.nan_to_num(given).astype(int)]
+        # Either class may win a tie between rounded scores.
+        yield table.columns[column], (of_given < rows.scores.max(axis=1)) & ~np.isnan(given)
 
 
 def check_predictions(table: Table, rows: Scores) -> None:
+    """For a promise about the most probable class, where the table seems to mean other answers."""
+    stop(_truth_without_errors(rows))
     for name, differs in other_predictions(table, rows):
         if n := int(differs.sum()):
             cause = (
                 f"column {show(name)} differs from the most probable class in {n:,} of "
-                f"{len(differs):,} rows, and the result would cover only the most probable class"
+                f"{len(differs):,} rows, and a promise would cover only the most probable class"
             )
-            remedy = "If that column is what you serve, name it with --prediction and --score"
+            remedy = (
+                "If you serve that column, certify it with --prediction and the confidence in it "
+                "with --score. If you do not, remove it"
+            )
             stop(Finding("predictions", cause, remedy, {"column": name, "differing": n}))
+
+
+def _truth_without_errors(rows: Scores) -> Finding | None:
+    """A model may make no error, but not on many rows where it all but tosses a coin."""
+    if rows.y_true is None or rows.scores.ndim != 2:
+        return None
+    if (rows.classes[rows.scores.argmax(axis=1)] != rows.y_true).any():
+        return None
+    second, first = np.sort(rows.scores, axis=1)[:, -2:].T
+    lead = first - second
+    n = int(np.sum(lead < _CLOSE * np.median(lead)))
+    if n < _FEWEST_ROWS:
+        return None
+    name = rows.layout["label"]
+    cause = (
+        f"column {show(name)} seems to hold the model's predictions: it is the most probable "
+        f"class in every row, even in {n:,} where two classes nearly tie"
+    )
+    return Finding("predictions", cause, "Name the true classes with --label", {"column": name})

@@ -40,6 +40,11 @@ def label_column(table: Table, given: str | None) -> int:
     raise not_found(table, "true labels", "--label")
 
 
+def may_be_predictions(table: Table, column: int) -> bool:
+    """Some tools call their answers "label", and then write no other column of predictions."""
+    return column in named(table, "label_or_prediction") and not named(table, "prediction")
+
+
 def not_found(table: Table, what: str, flags: str) -> ValueError:
     return ValueError(
         f"{table.source}: cannot tell which of the columns {show(*table.columns)} hold the {what}. "

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._core.checks import stop
+from ..._core.checks.repeats import repeats
 from . import columns
 from .cells import show
-from .independence import check_columns
+from .independence import other_columns
 from .labels import read_labels
 from .limits import MAX_FEATURES, check_limit
 from .mixed import read_cells
@@ -73,7 +75,8 @@ def read_features(
         lambda: read_labels(table, target),
         lambda: _read(table, used, mixed),
     )
-    check_columns(table, y, groups)
+    others = other_columns(table, [table.columns[target]], fractions=True)
+    stop(repeats(others, y, groups=groups))
     classes, sizes = np.unique(y, return_counts=True)
     if len(lone := classes[sizes == 1]):
         table.note(f"in a single row, so perhaps misspelt, but taken as a class: {show(*lone)}")

@@ -16,7 +16,6 @@ from .table import Table
 
 # The negative and the positive class, where nobody would need to be told.
 PAIRS = [("0", "1"), ("-1", "1"), ("no", "yes"), ("negative", "positive"), ("neg", "pos")]
-_ROWS_TO_TELL = 50  # fewer may well have no error
 LOG_ODDS = "log-odds"  # under "scale" in a layout
 _ROUNDING = 0.001  # how far outside [0, 1] a probability may lie
 LAYOUT_FLAGS = (
@@ -92,8 +91,7 @@ def other_labels(truth: LabelColumn | None) -> set[int]:
 def refuse_rival(truth: LabelColumn, scores: list[int]) -> None:
     """A "label" that no flag named, with no prediction beside it, may be the model's answer."""
     table = truth.table
-    is_vague = truth.position in columns.named(table, "label_or_prediction")
-    if not is_vague or columns.named(table, "prediction"):
+    if not columns.may_be_predictions(table, truth.position):
         return
     classes = set(map(label_key, truth.spellings))
     taken = {truth.position, *scores, *columns.named(table, "index")}
@@ -281,9 +279,6 @@ def matrix_scores(
         advice = "Correct the label, or name the columns with --probability CLASS=COLUMN"
         raise truth.error(absent[0], f"{problem}. {advice}")
     y_true = None if truth is None else labels.values(labels.read(truth))
-    is_judged = truth is not None and len(scores) >= _ROWS_TO_TELL
-    if is_judged and (labels.values(order)[scores.argmax(axis=1)] == y_true).all():
-        labels.table.note("no row is wrong: make sure that --label holds no model's predictions")
     names = [labels.table.columns[by_class[k]] for k in order if k in by_class]
     return Scores(y_true, scores, None, labels.values(order), layout_of(truth, probabilities=names))
 
