@@ -5,11 +5,12 @@ rows which share a value are alike, while those with the next value are not.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 from scipy.special import bdtr
 
@@ -22,12 +23,13 @@ _PERSON = r"patient|subject|participant|person"
 _CASE = r"case|record|sample|user|customer|question|ticket|conversation|session"
 _USUAL = rf"mrn|uuid|rowindex|({_PERSON})(id|no|nr|num|number)?|({_CASE})id"
 _DATE = r"\d{4}-\d\d(-\d\d.*)?|(\d\d?[./-]\d\d?[./-]\d{2,4}|\d{4}[./]\d\d?[./]\d\d?)([ T].*)?"
-FEWEST_VALUES = 15  # with fewer, only a name can tell patients from sites
+_FEWEST_VALUES = 15  # with fewer, only a name can tell patients from sites
 _EDGE = 30  # columns at each end of a wide table, which is where identifiers stand
 _SMALL = 20  # rows of one value
 _CHANCE = 1e-7  # that independent rows are as alike, for each column and witness
 _GLANCE = 500  # rows that show what a column holds
 _MOST_ROWS = 20_000  # that are compared
+_MOST_PAIRS = 8  # of one value, so that no few large sites decide
 
 
 def repeats(
@@ -130,16 +132,16 @@ def _by_name(name: str, blocks: _Blocks) -> str | None:
     return "its name is usual for an identifier"
 
 
-def _by_content(blocks: _Blocks, witnesses: Any) -> str | None:
+def _by_content(blocks: _Blocks, witnesses: Callable[[], list[Any]]) -> str | None:
     n, sizes = len(blocks.rows), blocks.sizes
-    if not FEWEST_VALUES <= len(sizes) <= 0.9 * n:
+    if not _FEWEST_VALUES <= len(sizes) <= 0.9 * n:
         return None
     marks = [blocks.are_small, blocks.are_codes, blocks.are_equal, blocks.are_contiguous]
     # A category, such as a diagnosis, has some common values.
     if sum(marks) < 2 or sizes.max() > n * (0.2 if any(marks[2:]) else 0.04):
         return None
     classes, *measured = witnesses()
-    if classes is not None and len(sizes) < 3 * (np.nanmax(classes, initial=0) + 1):
+    if classes is not None and len(sizes) < 4 * (np.nanmax(classes, initial=0) + 1):
         return None  # it may be the class by another name
     pairs = _pairs(blocks)
     # The more it looks like an identifier, the less alike its rows need to be.
@@ -158,7 +160,8 @@ def _pairs(blocks: _Blocks) -> list[tuple[Ints, Ints]]:
     rows = blocks.rows[shuffled[np.argsort(blocks.keys[shuffled], kind="stable")]]
     starts = np.cumsum(blocks.sizes) - blocks.sizes
     block = np.repeat(np.arange(len(starts)), blocks.sizes)
-    at = rng.permutation(np.flatnonzero(block[1:] == block[:-1]))[:_MOST_ROWS]
+    is_early = np.arange(len(rows) - 1) - starts[block[:-1]] < _MOST_PAIRS
+    at = rng.permutation(np.flatnonzero((block[1:] == block[:-1]) & is_early))[:_MOST_ROWS]
     pairs = [(rows[at], rows[at + 1]), (rows[at], rng.choice(rows, len(at)))]
     orders = [np.arange(len(starts))]
     if blocks.are_contiguous:  # batches of a sorted file resemble the next one, whatever its name
@@ -186,6 +189,8 @@ def _are_alike(gaps: list[Floats], near: float, ratio: float) -> bool:
     if not all(map(len, (within, *others))):
         return False
     expected = min(it.mean() for it in others)
+    if expected < 0.3 * others[0].mean():
+        return False  # neighbouring values are alike too, as with a measurement or a sorted file
     is_rare = bdtr(within.sum(), len(within), expected) < _CHANCE
     return bool(is_rare and within.mean() <= ratio * expected)
 
@@ -215,7 +220,7 @@ def _may_identify(name: str, values: NDArray[Any]) -> bool:
     if has_usual_name(name):
         return True
     texts = set(map(str, _glance(values)))
-    if values.dtype.kind in "mM" or len(texts) < FEWEST_VALUES or _holds_fractions(values):
+    if values.dtype.kind in "mM" or len(texts) < _FEWEST_VALUES or _holds_fractions(values):
         return False
     return not all(re.fullmatch(_DATE, text) for text in texts)
 
