@@ -49,7 +49,10 @@ def copies(score: Floats, *outcomes: NDArray[np.integer | np.bool_]) -> Finding 
 def fills_a_grid(score: Floats) -> bool:
     """Whether most values are one step from the next, as with points, ranks and percentiles."""
     steps = np.diff(np.unique(score[np.isfinite(score)]))
-    return bool(len(steps)) and bool(np.median(steps) < 1.5 * steps.min())
+    if not len(steps):
+        return False
+    steps = steps[steps > 1e-4 * np.quantile(steps, 0.75)]  # 1 − 0.7 is not quite 0.3
+    return bool(np.median(steps) < 1.5 * steps.min())
 
 
 def _restart(keys: NDArray[np.uint64], score: Floats) -> int | None:
