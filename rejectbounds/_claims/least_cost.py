@@ -24,7 +24,7 @@ class LeastCost(GradedClaim):
     combines = False
 
     def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Solution:
-        ranking = self.ranking(evidence.scores(-1), evidence.scores(1), evidence.sample.loss)
+        ranking = self.ranking(evidence.scores(-1), evidence.scores(1), evidence.loss)
         gamma = self.scaled(self.value)
         if gamma >= 1:  # no answer costs more than a reject
             of_all = self.unscaled(mean_limit(ranking.losses, budget.spend()))

@@ -24,7 +24,7 @@ class LeastLoss(MaxLoss):
 
     def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Solution:
         assert scope.fewest_accepted is not None
-        ranking = self.ranking(evidence.scores(-1), evidence.scores(1), evidence.sample.loss)
+        ranking = self.ranking(evidence.scores(-1), evidence.scores(1), evidence.loss)
         level = levels(budget)
         found = [(mean_limit(ranking.losses, level.accept_all), Span(high=-math.inf))]
         counts = ranking.real_counts[ranking.real_counts >= scope.fewest_accepted]

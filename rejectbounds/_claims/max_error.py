@@ -21,7 +21,7 @@ class MaxError(Claim):
 
     def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Solution:
         if isinstance(evidence, OfGroups):
-            found = evidence.most_accepting(evidence.sample.loss, self.value, budget.spend())
+            found = evidence.most_accepting(evidence.loss, self.value, budget.spend())
             return Solution(found, self.value)
         test = evidence.ties_kept, self.value, budget.spend(), scope.fewest_accepted, scope.allowed
         span = most_accepting(*test)

@@ -30,7 +30,7 @@ class MaxLoss(GradedClaim):
             )
 
     def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Solution:
-        losses = self.scaled(evidence.sample.loss)
+        losses = self.scaled(evidence.loss)
         cap = self.scaled(self.value)
         if isinstance(evidence, OfGroups):
             return Solution(evidence.most_accepting(losses, cap, budget.spend()), self.value)

@@ -47,17 +47,29 @@ def lowered(scores: ArrayLike) -> Floats:
     return moved(scores, -margin(scores))
 
 
-def safe_threshold(span: Span, scores: Floats, mirrored: bool = False) -> float:
+def reach(scores: Floats, drift: Floats) -> Floats:
+    """The margin of scores that the rounding of their inputs may move by ``drift``."""
+    return drift + margin(moved(np.abs(scores), drift))
+
+
+def safe_threshold(
+    span: Span, scores: Floats, mirrored: bool = False, reaches: Floats | None = None
+) -> float:
     """The shortest number in the span's lowest gap between scores that is wider than rounding.
 
-    ``mirrored`` says that 1 minus the threshold is a cut-off too.
+    ``mirrored`` says that 1 minus the threshold is a cut-off too. ``reaches`` is for scores that
+    may move by more than their own margin.
     """
     if math.isinf(span.low):
         return span.low
     below = scores.max(where=scores < span.low, initial=-_LARGEST)
     for _ in range(2):  # the span may begin just short of a score that it does not count on
         above = scores.min(where=scores > below, initial=_LARGEST)
-        gap = span.within(Span(float(raised(below)), float(lowered(above))))
+        low, high = raised(below), lowered(above)
+        if reaches is not None:
+            low = moved(scores, reaches).max(where=scores <= below, initial=low)
+            high = moved(scores, -reaches).min(where=scores > below, initial=high)
+        gap = span.within(Span(float(low), float(high)))
         if gap is not None:
             return shortest(np.array([gap.low]), np.array([gap.high]), mirrored).item()
         below = above

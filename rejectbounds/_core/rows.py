@@ -1,15 +1,26 @@
 """A classifier's output, reduced to what rejectors look at."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from _reject_common.arrays import Floats, Ints, Mask, as_labels, refuse_masked
 
+from . import rounding
 from .labels import Classes, class_positions
+
+_CELLS_AT_ONCE = 1 << 15  # of the strengths; so many stay in the processor's cache
+
+
+class Formula(NamedTuple):
+    """How a score depends on the model's outputs, if it is not simply one of them."""
+
+    inputs: Callable[["Rows"], NDArray[Any]]  # the outputs that each row's score is made from
+    drift: Callable[["Rows"], Floats]  # the most that their rounding moves it
 
 
 @dataclass(frozen=True)
@@ -20,6 +31,7 @@ class Rows:
     strengths: NDArray[Any] | None  # None when there is one confidence a row
     owners: tuple[int, ...] | None = None  # each prototype's class, if a class may have several
     known_nearest: Ints | None = None
+    formula: Formula | None = None
 
     @classmethod
     def of(cls, values: NDArray[Any], y_pred: ArrayLike | None, classes: Classes) -> "Rows":
@@ -56,8 +68,20 @@ class Rows:
         return self.predicted if self.known_nearest is None else self.known_nearest
 
     @cached_property
-    def margin(self) -> Floats:
-        """How far the predicted class is ahead of the best other one."""
+    def reach(self) -> Floats:
+        """How far rounding may move each score."""
+        if self.formula is None:
+            return rounding.margin(self.score)
+        step = 1 + _CELLS_AT_ONCE // len(self.classes)
+        drift = np.empty(len(self))
+        for start in range(0, len(self), step):
+            block = slice(start, start + step)
+            drift[block] = self.formula.drift(self.take(block))
+        return rounding.reach(self.score, drift)
+
+    @cached_property
+    def top_two(self) -> tuple[Floats, Floats]:
+        """The strengths of the predicted class and of the best other one."""
         if self.strengths is None:
             raise ValueError(
                 "this family needs scores with a column for each class, "
@@ -65,15 +89,37 @@ class Rows:
             )
         others = np.arange(len(self.classes)) != self.predicted[:, None]
         runner_up = self.strengths.max(axis=1, where=others, initial=-np.inf)
-        own = self.strengths[np.arange(len(self)), self.predicted].astype(float)
-        with np.errstate(over="ignore"):
-            return np.nan_to_num(own - runner_up)  # an overflow is the largest float
+        own = self.strengths[np.arange(len(self)), self.predicted]
+        return own.astype(float), runner_up.astype(float)
 
-    def take(self, index: Ints | Mask) -> "Rows":
-        strengths = None if self.strengths is None else self.strengths[index]
-        predicted = None if self.known_predictions is None else self.known_predictions[index]
-        nearest = None if self.known_nearest is None else self.known_nearest[index]
-        return Rows(self.classes, self.score[index], predicted, strengths, self.owners, nearest)
+    @cached_property
+    def margin(self) -> Floats:
+        """How far the predicted class is ahead of the best other one."""
+        with np.errstate(over="ignore"):
+            return np.nan_to_num(np.subtract(*self.top_two))  # an overflow is the largest float
+
+    @property
+    def margin_drift(self) -> Floats:
+        own, runner_up = self.top_two
+        return rounding.margin(own) + rounding.margin(runner_up)
+
+    def nearly_tied(self) -> Mask:
+        """Whether rounding may take a weaker class up to the predicted one."""
+        found = np.zeros(len(self), bool)
+        if self.strengths is None:
+            return found
+        own = np.take_along_axis(self.strengths, self.predicted[:, None], axis=1).astype(float)
+        is_near = self.strengths >= rounding.moved(own, -2.001 * rounding.margin(own))
+        if np.count_nonzero(is_near) > len(self):
+            found[np.flatnonzero(is_near & (self.strengths < own)) // len(self.classes)] = True
+        return found
+
+    def take(self, index: Ints | Mask | slice) -> "Rows":
+        columns = {name: getattr(self, name) for name in _ONE_A_ROW}
+        return replace(self, **{name: it[index] for name, it in columns.items() if it is not None})
+
+
+_ONE_A_ROW = ("score", "known_predictions", "strengths", "known_nearest")
 
 
 def as_scores(scores: ArrayLike) -> NDArray[Any]:

@@ -6,17 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from _reject_common.arrays import Floats
 from _reject_common.checks import number_between
 from _reject_common.display import Shown
 
 from .._claims._request import Request
-from .._core import rounding
 from .._core.labels import Label
 from .._core.sample import Sample
 from .._core.wording import percent
+from .._rejectors.evidence import OneThreshold
 from .._stats import binomial
-from .._stats.ranking import Ranking, RoundedRanking
+from .._stats.ranking import Ranking
 from .comparison import Comparison
 from .plan import Plan
 from .planner import OutOfReach, planned
@@ -104,12 +103,11 @@ def from_counts(
 ) -> PilotPlan:
     """The exact plan for each part's most promising threshold. Errors are all that it counts."""
     counts = {
-        label: _candidates(RoundedRanking.of(part.rows.score, part.wrong), coverage)
-        for label, part in pilots.items()
+        label: _candidates(OneThreshold(part).ties_kept, coverage) for label, part in pilots.items()
     }
     sizes = {label: len(part) for label, part in pilots.items()}
     if (max_reject := prospect.request.keywords.get("max_reject")) is not None:
-        tied = any(_has_ties(part.rows.score, max_reject) for part in pilots.values())
+        tied = any(_has_ties(OneThreshold(part), max_reject) for part in pilots.values())
         prospect = replace(prospect, tied=tied)
     return _Pilot(counts, sizes, comparison).estimate(prospect, pilot_confidence, NEW_ROWS_WARNING)
 
@@ -129,10 +127,12 @@ def rows_needed(
     return _Pilot(counts, sizes, Comparison()).estimate(prospect, pilot_confidence, RETRY_WARNING)
 
 
-def _has_ties(scores: Floats, max_reject: float) -> bool:
+def _has_ties(evidence: OneThreshold, max_reject: float) -> bool:
     """Among the rows that a study's threshold may fall between."""
-    lowest = np.sort(scores)[: int(max_reject * len(scores) + 2 * math.sqrt(len(scores))) + 2]
-    return bool((rounding.raised(lowest[:-1]) >= rounding.lowered(lowest[1:])).any())
+    n = len(evidence)
+    count = int(max_reject * n + 2 * math.sqrt(n)) + 2
+    lowest, highest = (np.sort(evidence.scores(direction))[:count] for direction in (-1, 1))
+    return bool((highest[:-1] >= lowest[1:]).any())
 
 
 def _candidates(ranking: Ranking, coverage: float | None) -> Counts:

@@ -3,17 +3,19 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from _reject_common.arrays import Floats
+from _reject_common.arrays import Floats, Ints, Mask
 
 from .._core import rounding
 from .._core.kinds import OneProbability
 from .._core.rounding import Span
 from .._core.sample import Sample
 from .._stats.group_means import last_cleared_step
-from .._stats.ranking import Ranking, RoundedRanking
+from .._stats.ranking import ComputedRanking, Ranking, RoundedRanking
 from .path import Path
 
 
@@ -36,6 +38,23 @@ class Evidence(ABC):
     def thresholds(self, span: Span) -> tuple[float, ...]:
         """The family's thresholds for the lowest safe point of a certified span."""
 
+    @cached_property
+    def may_flip(self) -> Mask:
+        """The rows whose prediction rounding may change."""
+        if self.sample.kind.predictions == "own":
+            return np.zeros(len(self), bool)
+        return self.sample.rows.nearly_tied()
+
+    @cached_property
+    def wrong(self) -> Mask:
+        """The rows that may be wrong as they are served."""
+        return self.sample.wrong | self.may_flip
+
+    @cached_property
+    def loss(self) -> Floats:
+        """The most that each row may lose as it is served."""
+        return np.where(self.may_flip, (self.sample.loss_range or (0, 1))[1], self.sample.loss)
+
     def end_of_tie(self, score: float) -> float:
         """In `worst_case`, the highest score of a row that was equal to this one."""
         return score
@@ -43,30 +62,55 @@ class Evidence(ABC):
     @cached_property
     def worst_case(self) -> Ranking:
         """Errors rounded up and hits down. What holds of a threshold here holds as it is served."""
-        wrong = self.sample.wrong
-        return Ranking.of(np.where(wrong, self.scores(1), self.scores(-1)), wrong)
+        return Ranking.of(self._worst_scores, self.wrong)
+
+    @cached_property
+    def _worst_scores(self) -> Floats:
+        return np.where(self.wrong, self._highest, self.scores(-1))
+
+    @cached_property
+    def _highest(self) -> Floats:
+        return self.scores(1)
 
     @cached_property
     def ties_kept(self) -> Ranking:
-        """As safe, if rows with the very same score are rounded alike."""
+        """As safe, if rows with the very same outputs are rounded alike."""
         return self.worst_case
 
 
 class OneThreshold(Evidence):
     def scores(self, direction: int) -> Floats:
-        score = self.sample.rows.score
-        return rounding.raised(score) if direction > 0 else rounding.lowered(score)
+        rows = self.sample.rows
+        return rounding.moved(rows.score, direction * rows.reach)
 
     def thresholds(self, span: Span) -> tuple[float, ...]:
+        rows = self.sample.rows
         mirrored = isinstance(self.sample.kind, OneProbability)
-        return (rounding.safe_threshold(span, self.sample.rows.score, mirrored),)
+        reaches = None if rows.formula is None else rows.reach
+        return (rounding.safe_threshold(span, rows.score, mirrored, reaches),)
 
     def end_of_tie(self, score: float) -> float:
-        return float(rounding.moved(score, 2.001 * rounding.margin(score)))
+        if self.sample.rows.formula is None:
+            return float(rounding.moved(score, 2.001 * rounding.margin(score)))
+        # A rung may look only at the rows up to its own score.
+        return float(self._highest.max(where=self._worst_scores <= score, initial=score))
 
     @cached_property
     def ties_kept(self) -> Ranking:
-        return RoundedRanking.of(self.sample.rows.score, self.sample.wrong)
+        rows = self.sample.rows
+        is_an_output = rows.formula is None and self.sample.kind.name != OneProbability.name
+        # A row that changes its prediction is served another output than its equals are.
+        of_flips = rows.score[self.may_flip]
+        if is_an_output and not np.isin(rows.score, of_flips)[~self.wrong].any():
+            return RoundedRanking.of(rows.score, self.wrong)
+        return ComputedRanking.between(rows.score, self.wrong, rows.reach, self._inputs)
+
+    def _inputs(self, chosen: Ints) -> NDArray[Any]:
+        rows = self.sample.rows.take(chosen)
+        inputs = [] if rows.formula is None else [rows.formula.inputs(rows)]
+        if self.sample.kind.name == OneProbability.name:
+            inputs.append(rows.predicted)  # p and 1 - p give one score, but round differently
+        return np.column_stack([*inputs, self.may_flip[chosen]])
 
 
 @dataclass(frozen=True)
@@ -78,7 +122,7 @@ class AlongPath(Evidence):
         return self.path.family.name
 
     def scores(self, direction: int) -> Floats:
-        return self.path.score(self.sample.rows, direction)
+        return self.path.score(self.sample.rows, direction, self.may_flip)
 
     def thresholds(self, span: Span) -> tuple[float, ...]:
         return tuple(self.path.at(span.low).tolist())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints
+from _reject_common.arrays import Floats, Ints, Mask
 
 from .._core import rounding
 from .._core.rows import Rows
@@ -24,12 +24,18 @@ class Path:
     family: Family
     thresholds: Floats
 
-    def score(self, rows: Rows, direction: int) -> Floats:
+    def score(self, rows: Rows, direction: int, may_flip: Mask) -> Floats:
         """Minus the first step that accepts each row, if rounding moves it up (1) or down (-1)."""
         entry = np.zeros(len(rows), np.intp)
-        for slot, index, values in _slots(self.family, rows):
-            rounded = rounding.moved(values, direction * _reach(values, rows.score[index]))
+        is_by_prediction = not isinstance(self.family.conditions(rows)[0][1], int)
+        for slot, index, values, reach in _slots(self.family, rows):
+            rounded = rounding.moved(values, direction * reach)
             step = np.searchsorted(-self.thresholds[:, slot], -rounded)
+            if is_by_prediction and may_flip[index].any():
+                # With another prediction, a row meets another of the thresholds.
+                extreme = (np.min if direction > 0 else np.max)(self.thresholds, axis=1)
+                flips = may_flip[index]
+                step[flips] = np.searchsorted(-extreme, -rounded[flips])
             entry[index] = np.maximum(entry[index], step)
         return -entry.astype(float)
 
@@ -50,23 +56,26 @@ def learn_path(family: Family, rows: Rows, losses: Floats, mirrored: bool = Fals
     accepts_any = np.array([family.accepts(member, rows).any() for member in members])
     slots = list(_slots(family, rows))
     passing = np.array(
-        [_smoothed((v >= members[:, [slot]]).mean(axis=1) * accepts_any) for slot, _, v in slots]
+        [_smoothed((v >= members[:, [i]]).mean(axis=1) * accepts_any) for i, _, v, _ in slots]
     )
-    progress = np.average(passing, axis=0, weights=[len(index) for _, index, _ in slots])
-    for (slot, index, values), shares in zip(slots, passing, strict=True):
+    progress = np.average(passing, axis=0, weights=[len(index) for _, index, _, _ in slots])
+    for (slot, _, values, reach), shares in zip(slots, passing, strict=True):
         share = np.interp(np.linspace(0, 1, STEPS), progress, shares).clip(0, 1)
-        cuts = _cuts_below(1 - share, values, rows.score[index], mirrored)
+        cuts = _cuts_below(1 - share, values, reach, mirrored)
         thresholds[:-1, slot] = np.where(share > 0, np.where(share < 1, cuts, -np.inf), np.inf)
     return Path(family, np.minimum.accumulate(thresholds))
 
 
-def path_of_quantiles(score: Floats) -> Path:
+def path_of_quantiles(score: Floats, reach: Floats | None = None) -> Path:
     """Single thresholds that accept evenly more of rows like these."""
     thresholds = np.full(QUANTILE_STEPS + 1, -np.inf)
     if len(score):
-        grid = np.quantile(score, np.linspace(1, 0, QUANTILE_STEPS + 1))
-        low = rounding.moved(grid[1:], 2 * _reach(grid[1:], grid[1:]))
-        high = rounding.moved(grid[:-1], -2 * _reach(grid[:-1], grid[:-1]))
+        shares = np.linspace(1, 0, QUANTILE_STEPS + 1)
+        drift = 0 if reach is None else reach - rounding.margin(score)
+        below = np.quantile(rounding.moved(score, 2 * drift), shares[1:])
+        above = np.quantile(rounding.moved(score, -2 * drift), shares[:-1])
+        low = rounding.moved(below, 2 * _with_room(below, rounding.margin(below)))
+        high = rounding.moved(above, -2 * _with_room(above, rounding.margin(above)))
         thresholds[:-1] = rounding.shortest(np.minimum(low, high), high)
     return Path(FAMILIES["threshold"], np.minimum.accumulate(thresholds)[:, None])
 
@@ -85,11 +94,11 @@ def path_of_expected_costs(costs: Floats) -> Path:
     return Path(FAMILIES["class_threshold"], np.vstack([thresholds, [-np.inf, -np.inf]]))
 
 
-def _cuts_below(quantiles: Floats, values: Floats, score: Floats, mirrored: bool) -> Floats:
+def _cuts_below(quantiles: Floats, values: Floats, reach: Floats, mirrored: bool) -> Floats:
     """Short numbers in the gaps under these quantiles of the values."""
     order = np.argsort(values)
     values = values[order]
-    reach = 2 * _reach(values, score[order])
+    reach = 2 * reach[order]
     lowest_accepted = values[np.ceil(quantiles * (len(values) - 1)).astype(np.intp)]
     first, position = np.unique(np.searchsorted(values, lowest_accepted), return_inverse=True)
     high = rounding.moved(values[first], -reach[first])
@@ -98,9 +107,9 @@ def _cuts_below(quantiles: Floats, values: Floats, score: Floats, mirrored: bool
     return np.where(first > 0, cuts, -np.inf)[position]
 
 
-def _reach(values: Floats, score: Floats) -> Floats:
-    """How far rounding may move a value, which may be the score less another strength."""
-    return rounding.margin(values) + 2 * rounding.margin(score)
+def _with_room(values: Floats, reach: Floats) -> Floats:
+    """A path's steps are far apart, so it can afford more than the promised margin."""
+    return reach + 2 * rounding.margin(values)
 
 
 def _smoothed(shares: Floats) -> Floats:
@@ -108,12 +117,13 @@ def _smoothed(shares: Floats) -> Floats:
     return np.concatenate([[0], np.convolve(rising, [0.25, 0.5, 0.25], "valid"), [1]])
 
 
-def _slots(family: Family, rows: Rows) -> Iterator[tuple[int, Ints, Floats]]:
-    """Each threshold that some rows must reach: its position, those rows and their values."""
-    for values, slots in family.conditions(rows):
+def _slots(family: Family, rows: Rows) -> Iterator[tuple[int, Ints, Floats, Floats]]:
+    """Each threshold that some rows must reach: its position, those rows, values and reaches."""
+    for (values, slots), least in zip(family.conditions(rows), family.reaches(rows), strict=True):
+        reach = _with_room(values, least)
         if isinstance(slots, int):
-            yield slots, np.arange(len(rows)), values
+            yield slots, np.arange(len(rows)), values, reach
             continue
         for slot, index in enumerate(rows_by_slot(slots, 0)):
             if len(index):
-                yield slot, index, values[index]
+                yield slot, index, values[index], reach[index]

@@ -1,11 +1,12 @@
 """Rows ordered from the highest score down: all that a single-threshold method may see."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from _reject_common.arrays import Floats, Ints, Mask
 
@@ -103,3 +104,72 @@ class RoundedRanking(Ranking):
 
     def _surely_rejecting(self, rank: int) -> float:
         return float(raised(self.ascending[-rank]))
+
+
+@dataclass(frozen=True)
+class ComputedRanking(Ranking):
+    """The same for computed scores: each has its own reach, and only equal inputs round alike."""
+
+    lowest: Floats  # both rising, each in its own order
+    highest: Floats
+
+    @classmethod
+    def between(
+        cls, score: Floats, wrong: Mask, reach: Floats, inputs: Callable[[Ints], NDArray[Any]]
+    ) -> "ComputedRanking":
+        """``inputs`` gives the numbers from which some rows' scores were computed."""
+        lowest, highest = moved(score, -reach), moved(score, reach)
+        of_hits = np.sort(lowest.compress(~wrong))
+        errors = np.flatnonzero(wrong)
+        errors = errors[np.argsort(score[errors])]
+        ahead = len(of_hits) - of_hits.searchsorted(highest[errors], "right")
+        ascending, of_errors = np.sort(score), score[errors]
+        is_tied = ascending.searchsorted(of_errors, "right") - ascending.searchsorted(of_errors) > 1
+        if is_tied.any():
+            tied = errors[is_tied]
+            rows = np.flatnonzero(np.isin(score, np.unique(score[tied])))
+            cell = np.zeros(len(score), np.intp)
+            cell[rows] = _cells(np.column_stack([score[rows], inputs(rows)]))
+            hits = np.bincount(cell[rows], ~wrong[rows])[cell[tied]]
+            shares = hits / np.bincount(cell[tied])[cell[tied]]
+            ahead[is_tied] = _ahead_in_ties(score[tied], ahead[is_tied], hits, shares)
+        ranks = np.sort(ahead) + np.arange(1, len(ahead) + 1)
+        return cls(ascending, ranks, np.sort(lowest), np.sort(highest))
+
+    def _surely_accepting(self, rank: int) -> float:
+        return float(self.lowest[-rank])
+
+    def _surely_rejecting(self, rank: int) -> float:
+        return float(self.highest[-rank])
+
+
+def _cells(inputs: Floats) -> Ints:
+    """A number for each row, shared only by equal rows. A clash of keys is safe: it parts some."""
+    key = np.zeros(len(inputs), np.uint64)
+    for column in inputs.T:
+        key ^= (column + 0.0).view(np.uint64)
+        key = (key ^ (key >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+    order = np.argsort(key)
+    is_new = np.zeros(len(order), bool)
+    for column in inputs.T:
+        values = column[order]
+        is_new[1:] |= values[1:] != values[:-1]
+    cell = np.empty(len(order), np.intp)
+    cell[order] = is_new.cumsum()
+    return cell
+
+
+def _ahead_in_ties(ascending: Floats, above: Ints, hits: Floats, shares: Floats) -> Ints:
+    """The fewest hits ahead of each tie's first, second, … error, in any order of its cells.
+
+    An error has ``above`` hits out of reach and ``hits`` in its cell, or ``shares`` for each error.
+    """
+    is_first = np.append(True, ascending[1:] > ascending[:-1])
+    firsts, tie = np.flatnonzero(is_first), is_first.cumsum() - 1
+    by_own_cell = (above + hits)[np.lexsort((above + hits, tie))]
+    shares = shares[np.lexsort((shares, tie))]
+    running = shares.cumsum()
+    by_all_cells = (
+        np.minimum.reduceat(above, firsts)[tie] + running - (running - shares)[firsts][tie]
+    )
+    return np.maximum(by_own_cell, by_all_cells).astype(np.intp)

@@ -23,6 +23,8 @@ class Family:
     conditions: Callable[[Rows], list[Condition]]
     # The thresholds whose accepted rows have the largest total gain, exactly.
     maximize: Callable[[Rows, Floats], Floats]
+    # For each condition, how far rounding may move its values.
+    reaches: Callable[[Rows], list[Floats]] = lambda rows: [rows.reach]
     needs_strengths: bool = False
     by_prototype: bool = False  # then its two functions of the classes take the prototypes
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from _reject_common.arrays import Floats
 
+from ..._core import rounding
 from ..._core.rows import Rows
 from ._family import Family, best_threshold
 
@@ -50,5 +51,6 @@ FAMILY = Family(
     threshold_names=lambda classes: ["score", "margin"],
     conditions=lambda rows: [(rows.score, 0), (rows.margin, 1)],
     maximize=_maximize,
+    reaches=lambda rows: [rows.reach, rounding.reach(rows.margin, rows.margin_drift)],
     needs_strengths=True,
 )

@@ -3,7 +3,7 @@ import pytest
 
 from rejectbounds._core import rounding
 from rejectbounds._core.rounding import Span
-from rejectbounds._stats.ranking import Ranking, RoundedRanking
+from rejectbounds._stats.ranking import ComputedRanking, Ranking, RoundedRanking
 
 SIZES = [0.0, 1e-300, 1e-40, 1e-17, 1e-15, 1e-9, 0.3, 1.0, 7e6, 1e30, 3.4e38, 1e300]
 SIZES += [-size for size in SIZES[1:]]
@@ -54,3 +54,18 @@ def test_no_rounding_that_keeps_ties_brings_errors_further_forward(size):
         fewest, most = sorted(rng.integers(1, 13, 2))
         for threshold in counted.span(fewest, most) or ():
             assert fewest <= (served[group] >= threshold).sum() <= most
+
+
+@pytest.mark.parametrize("spread", [0, 1, 5])
+def test_no_rounding_of_each_cell_by_its_own_reach_brings_errors_further_forward(spread):
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        values, reach = rng.integers(spread + 1, size=4) * 1.0, rng.uniform(0.1, 1.5, 4)
+        cell = rng.integers(4, size=16)
+        wrong = rng.random(16) < rng.random(4)[cell]
+        counted = ComputedRanking.between(values[cell], wrong, reach[cell], cell.take)
+        for served in (values + reach * rng.uniform(-1, 1, (8, 4)))[:, cell]:
+            assert (counted.error_ranks <= Ranking.of(served, wrong).error_ranks).all()
+            fewest, most = sorted(rng.integers(1, 17, 2))
+            for threshold in counted.span(fewest, most) or ():
+                assert fewest <= (served >= threshold).sum() <= most
