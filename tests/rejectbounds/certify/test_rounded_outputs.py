@@ -95,11 +95,11 @@ def test_a_tight_threshold_is_beyond_every_corner_of_the_margin_but_not_by_far(r
 
 
 def test_p_and_its_mirror_image_have_one_score_but_need_not_round_alike():
-    """The rows just below 0.75 draw the threshold to where rounding parts 0.75 from 1 - 0.25."""
-    kind = np.repeat(np.arange(5), [100, 1500, 100, 100, 400])
-    truth = np.array([1, 1, 1, 1, 0])[kind]
+    """The rows around 0.75 draw the threshold to where rounding parts 0.75 from 1 - 0.25."""
+    kind = np.repeat(np.arange(7), [100, 1, 1, 1500, 100, 100, 400])
+    truth = np.array([1, 1, 1, 1, 1, 1, 0])[kind]
     for shift in np.linspace(2e-7, 8e-7, 13):
-        p = np.array([0.9, 0.75, 0.25, 0.75 - shift, 0.75 - 1e-6])[kind]
+        p = np.array([0.9, 0.75 + 1e-6, 0.75 + 5e-7, 0.75, 0.25, 0.75 - shift, 0.75 - 1e-6])[kind]
         assert_kept(rb.certify(truth, p, max_error=0.1), {}, truth, moved(p, -1))
 
 
