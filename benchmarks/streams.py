@@ -92,12 +92,14 @@ def seconds(call, repeats):
 
 
 def speed_row(n_before):
-    monitor = rb.Monitor(certificate_for(0.02))
+    certificate = certificate_for(0.02)
+    monitor = rb.Monitor(certificate)
     monitor.update(scores=np.ones(n_before), correct=~stream(0.01, 0, n_before, 0, 0))
-    correct = ~stream(0.01, 0, 100_000, 0, 1)
+    batches = iter([~stream(0.01, 0, 100_000, 0, seed) for seed in (1, 2, 3)])
     one = seconds(lambda: monitor.update(scores=[1.0], correct=[True]), 50)
-    many = seconds(lambda: monitor.update(scores=np.ones(len(correct)), correct=correct), 3)
-    return f"{n_before:,}", f"{1000 * one:.2f} ms", f"{1000 * many:.0f} ms"
+    deciding = seconds(lambda: certificate.accepts([1.0]), 50)
+    many = seconds(lambda: monitor.update(scores=np.ones(100_000), correct=next(batches)), 3)
+    return f"{n_before:,}", f"{1000 * one:.2f} ms", f"{one / deciding:.0f}", f"{1000 * many:.0f} ms"
 
 
 if __name__ == "__main__":
@@ -107,4 +109,5 @@ if __name__ == "__main__":
     )
     header = ["Cap", "Error", "Quiet labels", "Limit", "Mean delay", "Start missed by"]
     print_table([*header, "MAPIE", "Ratio"], (delay_row(*it) for it in CHANGES + OTHER_CHANGES))
-    print_table(["Rows read before", "One row", "100,000 rows"], map(speed_row, [1000, 10**6]))
+    header = ["Rows read before", "One row", "Times the cost of deciding it", "100,000 rows"]
+    print_table(header, map(speed_row, [1000, 10**6]))

@@ -1,7 +1,5 @@
 """New rows for a frozen rule, of which any may lack a label: for `validate` and `monitor`."""
 
-import re
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -26,10 +24,11 @@ from .._io.tables import (
     read_scores_like,
     with_partition,
 )
-from .._io.tables.cells import show
+from .._io.tables.cells import label_key, show
 from .._io.tables.gaps import is_filled, only_rows, read_with_gaps
 from .._io.tables.labels import Labels, read_label_column
 from .._io.tables.layouts import check_distinct
+from .._streams.batch import MissingLabel
 from . import _options as options
 from ._diagnostic import marker_option
 from ._files import matched_scores, named_arguments
@@ -40,13 +39,7 @@ _SCORE_FLAGS = ("prediction", "score", "probabilities")
 _SCALE_KEYS = {"direction", "scale"}  # in a layout, from --lower-is-surer and --logit
 _DECISION = r"decision\d*"  # as `apply` names its columns
 _ACCEPTED = r"accepted\d*"
-_ROW = re.compile(r"(?<=row )\d+(?=(, which)? needs a label)")  # counted from 0
-_AS_FLAGS = {
-    "sequential=True": "--sequential",
-    "groups is needed": "--group COLUMN is needed",
-    "with groups": "with --group",
-    "reject_cost and max_cost": "--reject-cost and --max-cost",
-}
+_AS_EXPLAINED = {"score": "relsim", "prediction": "prediction"}
 
 log_options = options.group(
     *(options.label, options.correct, options.loss, options.score_columns),
@@ -59,35 +52,29 @@ class Log:
     rule: Any  # the certificate, or a plain threshold
     arguments: dict[str, Any]  # of `validate`, or of `Monitor.update`
     layout: dict[str, Any]
-    has_labels: bool
 
 
 def load_certificate(path: str) -> tuple[Certificate | DiagnosticCertificate, dict[str, Any]]:
-    certificate, layout = load_with_columns(path)
-    if not isinstance(certificate, Certificate | DiagnosticCertificate):
-        raise ValueError(f"{path!r} holds a model, not a certificate: give one from `certify`")
-    return certificate, layout or {}
+    """A study's model gives its certificate, for the table that `explain` writes."""
+    saved, layout = load_with_columns(path)
+    if isinstance(saved, Certificate | DiagnosticCertificate):
+        return saved, layout or {}
+    if isinstance(certificate := getattr(saved, "certificate", None), Certificate):
+        return certificate, _AS_EXPLAINED
+    raise ValueError(f"{path!r} holds a model, not a certificate: give one from `certify`")
 
 
 @contextmanager
-def in_terms_of(table: Table) -> Iterator[list[str]]:
-    """Errors name flags and the file's rows. So do warnings, which are collected as sentences."""
+def in_terms_of(table: Table) -> Iterator[None]:
+    """A missing label is named by its row of the file."""
+    try:
+        yield
+    except MissingLabel as gap:
+        raise ValueError(gap.at(place_of(table, gap.row))) from None
 
-    def reworded(message: object) -> str:
-        text = str(message)
-        for keyword, flag in _AS_FLAGS.items():
-            text = text.replace(keyword, flag)
-        return _ROW.sub(lambda row: f"{table.row_number(int(row[0]))} of {table.source}", text)
 
-    hints: list[str] = []
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        try:
-            yield hints
-        except ValueError as error:
-            raise ValueError(reworded(error)) from None
-    texts = [reworded(it.message) for it in caught]
-    hints += [f"Warning: {text}." for text in dict.fromkeys(texts)]
+def place_of(table: Table, row: int) -> str:
+    return f"row {table.row_number(row)} of {table.source}"
 
 
 def read_log(
@@ -143,7 +130,9 @@ def read_log(
     arguments = _arguments(rows, role, truth)
     if isinstance(certificate, Certificate):
         arguments["scores"] = matched_scores(certificate, rows.scores)
-    return Log(certificate, arguments, _layout(table, rows, role, column), truth is not None)
+        if certificate.rejects_novel:
+            arguments["novel"] = _read_novel(table)
+    return Log(certificate, arguments, _layout(table, rows, role, column))
 
 
 def read_plain_log(table: Table, flags: dict[str, Any]) -> Log:
@@ -181,7 +170,7 @@ def read_plain_log(table: Table, flags: dict[str, Any]) -> Log:
         arguments["scores"] = named_arguments(rows)["scores"]
     # A rule's own threshold is on the negative of a score that is lower for surer.
     threshold = -flags["threshold"] if flags["lower_is_surer"] else flags["threshold"]
-    return Log(threshold, arguments, _layout(table, rows, role, column), truth is not None)
+    return Log(threshold, arguments, _layout(table, rows, role, column))
 
 
 def _arguments(rows: Scores | Markers, role: str, truth: Any) -> dict[str, Any]:
@@ -235,6 +224,21 @@ def _read_truth(
     return read_with_gaps(
         table, column, lambda it: outcomes.read_outcomes(it, role, column, limits)
     )
+
+
+def _read_novel(table: Table) -> NDArray[np.bool_]:
+    if "novel" not in table:
+        raise ValueError(
+            f"{table.source} has no column 'novel', but the certified rule also rejects novel "
+            "rows, which scores do not show. Give the study's saved model, and the table that "
+            "`rejectbounds explain MODEL FILE -o OUTPUT` writes"
+        )
+    flags = read_label_column(table, table.position("novel"))
+    keys = [label_key(text) for text in flags.spellings]
+    for text, key in zip(flags.spellings, keys, strict=True):
+        if key not in ("0", "1"):
+            raise flags.error(text, "is not true or false")
+    return (np.array(keys) == "1")[flags.codes]
 
 
 def _known_labels(table: Table, column: int, classes: list[Any], advice: str) -> NDArray[Any]:

@@ -15,6 +15,7 @@ from ._output import FAILED, say, say_json
 _IN_JSON = (
     *("n", "alarm", "alarm_at", "change_at", "alarm_claim", "claims", "untested"),
     *("warning", "warning_at", "shares", "false_alarm", "rule", "assumptions"),
+    *("statement", "unchecked"),
 )
 
 
@@ -40,7 +41,8 @@ def command(saved: str, file: str, as_json: bool, **flags: Any) -> None:
 
     LOG is a table (or -) of all rows since the rule came into use, in their order of arrival. Run
     the command again whenever it has grown. Labels may be missing, if the labelled rows were drawn
-    at random. With none, it can only warn that the accepted share has moved. An alarm exits with 3.
+    at random and no claim is on the cost. With none, it can only warn that the accepted share has
+    moved. An alarm exits with 3.
 
     \b
     rejectbounds monitor certificate.json log.csv --report monitor.html
@@ -57,16 +59,17 @@ def command(saved: str, file: str, as_json: bool, **flags: Any) -> None:
         )
         if log is None:
             raise ValueError(f"{table.source} has no row with a score")
-        with in_terms_of(table) as hints:
+        with in_terms_of(table):
             monitor = Monitor(log.rule, false_alarm=flags["false_alarm"])
             monitor.update(**log.arguments)
     n_missing = len(is_read) - len(table)
+    hints = []
     if n_missing:
         hints.append(
             f"Warning: {n_missing:,} rows have no score and were skipped. They count as neither "
             "answers nor rejects, and all that is said here is about rows with a score."
         )
-    source = shown.Source(log.layout, table.row_number, log.has_labels, hints)
+    source = shown.Source(log.layout, table.row_number, hints)
 
     if files.paths:
         files.write(shown.monitor_page(monitor, source), table.notes)
@@ -74,8 +77,6 @@ def command(saved: str, file: str, as_json: bool, **flags: Any) -> None:
         began = monitor.change_at
         say_json(
             {name: getattr(monitor, name) for name in _IN_JSON},
-            statement=shown.monitor_statement(monitor, source),
-            unchecked=shown.unchecked(monitor, source),
             file_rows={
                 "alarm": source.last_of(monitor.alarm_at),
                 "change": None if began is None else table.row_number(began),

@@ -6,11 +6,20 @@ import click
 
 from .._claims._request import keywords
 from .._report import streams as shown
+from .._streams.result import stopped_at
 from .._streams.validate import validate
 from . import _caps as caps
 from . import _options as options
 from ._files import PageFiles, check_outputs, open_table, page_options
-from ._log import Log, in_terms_of, load_certificate, log_options, read_log, read_plain_log
+from ._log import (
+    Log,
+    in_terms_of,
+    load_certificate,
+    log_options,
+    place_of,
+    read_log,
+    read_plain_log,
+)
 from ._output import FAILED, plain, say, say_json
 
 _CLAIMS = (*keywords(), "max_cost")
@@ -56,14 +65,15 @@ def command(paths: tuple[str, ...], sequential: bool, as_json: bool, **flags: An
             log = read_log(table, *saved, flags, needs_labels=True)
             asked = {}
         settings = {"confidence": flags["confidence"], "rng": flags["seed"]}
-        with in_terms_of(table) as hints:
+        with in_terms_of(table):
             result = validate(log.rule, **asked, **log.arguments, sequential=sequential, **settings)
-    source = shown.Source(log.layout, table.row_number, log.has_labels, hints)
+    gap = result.missing_row
+    hints = [] if gap is None else [f"Warning: {stopped_at(place_of(table, gap))}."]
+    source = shown.Source(log.layout, table.row_number, hints)
 
     if files.paths:
         files.write(shown.validation_page(result, source), table.notes)
     if as_json:
-        gap = result.missing_row
         file_rows = {
             "decided": source.last_of(result.decided_at) if sequential else None,
             "missing": None if gap is None else table.row_number(gap),

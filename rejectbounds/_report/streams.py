@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._core.wording import joined, percent
+from .._core.dealer import fresh_seed_in_words
+from .._core.wording import percent
 from .._streams.monitor import Monitor
 from .._streams.result import UNDECIDED, ClaimVerdict, Validation
 from .._streams.rule import Stated
@@ -23,14 +24,13 @@ class Source:
 
     layout: Mapping[str, Any]
     row_number: Callable[[int], int]  # the file's, of a row counted from 0
-    has_labels: bool
     hints: Sequence[str]
     of_what: str = " of the file"
 
     @classmethod
     def of_arrays(cls, hints: Sequence[str] = ()) -> "Source":
         """Rows that were given in Python, counted from 1."""
-        return cls({}, lambda row: row + 1, True, [f"Warning: {hint}." for hint in hints], "")
+        return cls({}, lambda row: row + 1, [f"Warning: {hint}." for hint in hints], "")
 
     def last_of(self, n_rows: int | None) -> int | None:
         """The file's number for the last of so many rows."""
@@ -97,6 +97,7 @@ def _verdicts(result: Validation, source: Source) -> list[Block]:
     ]
     if result.n_groups is not None:
         blocks.append(f"One row was drawn from each of the {result.n_groups:,} groups.")
+    blocks += fresh_seed_in_words(result.fresh_seed)
     if result.verdict != UNDECIDED and result.sequential:
         blocks.append(
             f"The verdict came at row {source.last_of(result.n_read)}{source.of_what}, and stands "
@@ -113,31 +114,15 @@ def _verdicts(result: Validation, source: Source) -> list[Block]:
     return blocks
 
 
-def unchecked(monitor: Monitor, source: Source) -> list[ClaimStatus]:
-    """The claims that met rows which needed a label, and none that had one."""
-    return [it for it in monitor.claims if it.n_unlabelled and not (it.n and source.has_labels)]
-
-
-def monitor_state(monitor: Monitor, source: Source) -> str:
+def monitor_state(monitor: Monitor) -> str:
     if monitor.alarm:
         return "Alarm"
-    return "Promise not checked" if unchecked(monitor, source) else "No alarm"
-
-
-def monitor_statement(monitor: Monitor, source: Source) -> str:
-    """Silence for lack of labels must not read as good news."""
-    blind = unchecked(monitor, source)
-    if not blind:
-        return monitor.statement
-    why = f"the log has no labels that bear on whether {joined(it.in_words for it in blind)}."
-    if len(blind) == len(monitor.claims) and not monitor.alarm:
-        return f"The promise itself was not checked: {why}"
-    return f"{monitor.statement} Part of the promise was not checked: {why}"
+    return "Promise not checked" if monitor.unchecked else "No alarm"
 
 
 def monitor_summary(monitor: Monitor, source: Source) -> list[Block]:
     return [
-        monitor_statement(monitor, source),
+        monitor.statement,
         *source.hints,
         *_alarms(monitor, source),
         *_shares(monitor, source),
@@ -161,13 +146,13 @@ def monitor_page(monitor: Monitor, source: Source) -> Page:
             f"{percent(monitor.false_alarm)}. When a change began is an estimate.",
         ],
     }
-    is_blind = bool(unchecked(monitor, source))
+    is_blind = bool(monitor.unchecked)
     caption = "The evidence against each claim, as the rows were read."
     remark = "A claim without labels is not checked: its line says nothing." if is_blind else ""
     moved = [f"Warning: {it}." for it in monitor.shares if it.warning_at]
     return Page(
-        f"Monitor: {monitor_state(monitor, source).lower()}",
-        monitor_statement(monitor, source),
+        f"Monitor: {monitor_state(monitor).lower()}",
+        monitor.statement,
         monitor.assumptions,
         sections,
         [_evidence(monitor, caption, remark)],
@@ -177,7 +162,7 @@ def monitor_page(monitor: Monitor, source: Source) -> Page:
 
 
 def _alarms(monitor: Monitor, source: Source) -> list[Block]:
-    blind = unchecked(monitor, source)
+    blind = monitor.unchecked
 
     def row(it: ClaimStatus) -> tuple[str, ...]:
         if it in blind:

@@ -13,6 +13,21 @@ from .._core.labels import Label
 from .._core.partition import Segments
 
 
+class MissingLabel(ValueError):
+    """A row, counted from 0, lacks a label that cannot be done without."""
+
+    def __init__(self, row: int, why: str) -> None:
+        super().__init__(row, why)
+        self.row = row
+        self.why = why
+
+    def at(self, place: str) -> str:
+        return f"{place} needs a label and has none. {self.why}"
+
+    def __str__(self) -> str:
+        return self.at(f"row {self.row}")
+
+
 @dataclass(frozen=True)
 class Given:
     y_true: Any
@@ -49,6 +64,11 @@ class Given:
         return values, is_missing
 
     def novel_rows(self, n: int) -> Mask:
+        if self.novel is None:
+            raise ValueError(
+                "novel is needed: the certified rule also rejects novel rows, which scores do not "
+                "show. Give novel=model.explain(X).novel"
+            )
         novel = np.atleast_1d(self.novel)
         if novel.shape != (n,) or (n and novel.dtype != bool):
             raise ValueError(
@@ -116,3 +136,27 @@ class Batch:
         if segment is None:
             return np.arange(len(self))
         return (self.segments or {}).get(segment, np.empty(0, np.intp))
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What a headline says of the rows that were read."""
+
+    n: int = 0
+    n_answered: int = 0
+    n_labelled: int = 0
+    n_cases: int = 0  # for a diagnostic test
+
+    def after(self, batch: Batch, rows: Mask | slice = slice(None)) -> "Tally":
+        outcomes = batch.outcomes[rows]
+        return Tally(
+            self.n + len(outcomes),
+            self.n_answered + int(np.count_nonzero(batch.answered[rows])),
+            self.n_labelled + len(outcomes) - int(np.count_nonzero(np.isnan(outcomes))),
+            self.n_cases + int(np.count_nonzero(outcomes == 1)),
+        )
+
+    def share(self, count: int) -> str:
+        """Of the rows. Only none reads 0.0%, and only all 100.0%."""
+        share = count / self.n
+        return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"

@@ -12,7 +12,9 @@ from _reject_common.arrays import Floats, Mask, as_labels
 from .._certify.certificate import Certificate, DecisionTable
 from .._claims._claim import Claim
 from .._claims._result import ClaimResult
-from .._core.checks.reuse import are_found_in
+from .._core.checks import Finding
+from .._core.checks.reuse import has_fingerprints, is_rare_tally
+from .._core.checks.selection import cut_off_at
 from .._core.labels import Classes, class_positions
 from .._core.outcomes import Costs, Range, new_losses
 from .._core.rows import Rows
@@ -20,13 +22,8 @@ from .._core.sample import Sample
 from .._rejectors.families import FAMILIES
 from .._rejectors.rejector import Rejector
 from .._rejectors.segmented import SegmentedRejector
-from .batch import Batch, Given
+from .batch import Batch, Given, Tally
 from .rule import Answered, FrozenRule, MeanClaim, Stated
-
-WITHOUT_NOVEL = (
-    "the certified rule also rejects novel rows, which scores do not show, so this result is about "
-    "another rule. In Python, give novel=model.explain(X).novel"
-)
 
 
 @dataclass(frozen=True)
@@ -59,12 +56,16 @@ class ClassifierClaim(MeanClaim):
         low, high = claim.value_range
         outcomes = judge.outcomes
         possible = claim.losses(np.repeat(outcomes, 2), np.tile([True, False], len(outcomes)))
+        counts_rejects = bool(claim.counted(np.array([False]))[0])
+        of_answers = claim.losses(outcomes, np.ones(len(outcomes), bool))
         return cls(
             _stated(result),
             cap=(result.bound - low) / (high - low),
             is_binary=set(possible.tolist()) <= {low, high},
             extremes=(outcomes[0], outcomes[-1]),
             predicted=None if result.predicted is None else classes.index(result.predicted),
+            counts_unanswered=counts_rejects,
+            is_cost=counts_rejects and len(set(of_answers.tolist())) > 1,
             claim=claim,
         )
 
@@ -105,6 +106,7 @@ class FrozenRejector(FrozenRule):
             in_words=rejector.rule,
             is_grouped=False,
             answered=(),
+            unanswered=(),
             rejector=rejector,
             judge=judge,
         )
@@ -126,6 +128,7 @@ class FrozenRejector(FrozenRule):
             confidence=certificate.confidence,
             is_grouped=certificate.n_groups is not None,
             answered=tuple(answered),
+            unanswered=tuple((it.n - it.count, it.n) for it in answered),
             table=certificate.table,
             in_words=certificate._rule,
             rejects_novel=certificate.rejects_novel,
@@ -140,10 +143,10 @@ class FrozenRejector(FrozenRule):
             accepted = self.rejector._accepts(rows)
         else:
             accepted = self.rejector.accepts(given.scores, given.y_pred, segments=given.segments)
-        if not self.rejects_novel:
-            given.refuse_novel()
-        elif given.novel is not None:
+        if self.rejects_novel:
             accepted = accepted & ~given.novel_rows(len(rows))
+        else:
+            given.refuse_novel()
         judge = self.judge
         truth, is_missing = given.truth(judge.keyword, len(rows))
         outcomes = np.full(len(rows), np.nan)
@@ -160,14 +163,39 @@ class FrozenRejector(FrozenRule):
         predicted = rows.known_predictions
         return Batch(accepted, accepted, outcomes, scores, positions, predicted, segments)
 
-    def doubts(self, given: Given) -> list[str]:
-        return [WITHOUT_NOVEL] if self.rejects_novel and given.novel is None else []
+    def terms_of_use(self, tally: Tally) -> list[str]:
+        sentences = []
+        if self.judge.loss_range and self.judge.costs is None:
+            low, high = self.judge.loss_range
+            sentences.append(f"This takes every loss to lie from {low:.10g} to {high:.10g}.")
+        if any(claim.predicted is not None for claim in self.claims):
+            sentences.append("This is for the mix of classes that these rows were drawn from.")
+        if tally.n:
+            rejected = tally.share(tally.n - tally.n_answered)
+            sentences.append(f"The rule rejects {rejected} of these rows.")
+        return sentences
+
+    def cut_scores(self, batch: Batch) -> Finding | None:
+        if self.table is not None or not (self.counts_unanswered and batch.answered.all()):
+            return None
+        rejector = self.rejector
+        threshold = min(rejector.thresholds)
+        has_all_classes = rejector.score_kind.name != "confidence"
+        if threshold == 0 or (has_all_classes and threshold == 1 / len(rejector.classes)):
+            return None  # scores end there by nature
+        return cut_off_at(threshold, batch.scores[:, 0])
 
     def holds_own_rows(self, batch: Batch) -> bool:
-        return bool(self.fingerprints) and are_found_in(self.fingerprints, batch.scores[:, 0])
+        if self.table is None:
+            return False
+        if has_fingerprints(self.fingerprints, batch.scores[:, 0]):
+            return True
+        return self._has_same_table(batch) and is_rare_tally(self.table.counts)
 
-    def has_same_table(self, batch: Batch) -> bool:
+    def _has_same_table(self, batch: Batch) -> bool:
         if self.table is None or self.table.counts.sum() != len(batch):
+            return False
+        if not batch.is_labelled.all():
             return False
         rows = Rows(self.rejector.classes, batch.scores[:, 0], batch.predicted, None)
         wrong = batch.outcomes > self.judge.outcomes[0]

@@ -1,7 +1,7 @@
 """Evidence that a mean loss has risen above its cap, at some row that is not known."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -63,33 +63,38 @@ class Detector:
 
     def _after(self, read: Ints, losses: Floats) -> tuple["Detector", Floats]:
         """Column i of each running sum is its value before loss i, and the last one after all."""
-        counts = self.n + np.arange(len(losses) + 1)
-        totals = np.append(self.total, losses).cumsum()
-        log_products = np.column_stack([self.log_product, self.bets.log_factors(losses)]).cumsum(1)
+        counts = np.arange(self.n, self.n + len(losses) + 1)
+        totals = _running(np.add, np.array(self.total), losses)
+        log_products = _running(np.add, self.log_product, self.bets.log_factors(losses))
         log_unspent, log_stakes = self._schedule(counts)
-        started = np.column_stack([self.log_started, log_stakes[:-1] - log_products[:, :-1]])
-        log_started = np.logaddexp.accumulate(started, axis=1)
+        started = log_stakes[:-1] - log_products[:, :-1]
+        log_started = _running(np.logaddexp, self.log_started, started)
         log_wealth = log_products[:, 1:] + log_started[:, 1:]
         evidence = np.logaddexp(self.bets.mixed(log_wealth), log_unspent[1:])
 
-        state = self
-        if self.change is None:
-            has_won = evidence >= -math.log(self.level)
-            end = int(has_won.argmax()) + 1 if has_won.any() else len(losses)
-            marks = np.column_stack([read - 1, counts[:-1], totals[:-1]])
-            state = self._with_lowest(log_products[:, :end], marks)
-            if has_won.any():
-                best = np.argmax(log_products[:, end] - state.lowest)
-                began_at, count, total = state.at_lowest[best]
+        lowest, at_lowest, change = self.lowest, self.at_lowest, self.change
+        if change is None:
+            (wins,) = (evidence >= -math.log(self.level)).nonzero()
+            end = wins[0] + 1 if len(wins) else len(losses)
+            marks = np.array([read - 1, counts[:-1], totals[:-1]]).T
+            lowest = np.minimum(self.lowest, log_products[:, :end].min(axis=1))
+            marks = marks[log_products[:, :end].argmin(axis=1)]
+            at_lowest = np.where((lowest < self.lowest)[:, None], marks, at_lowest)
+            if len(wins):
+                began_at, count, total = at_lowest[np.argmax(log_products[:, end] - lowest)]
                 mean = float((totals[end] - total) / (counts[end] - count))
-                state = replace(state, change=Change(int(read[end - 1]), int(began_at), mean))
-        state = replace(
-            state,
-            log_product=log_products[:, -1].copy(),
-            log_started=log_started[:, -1].copy(),
-            n=int(counts[-1]),
-            total=float(totals[-1]),
-            evidence=float(evidence[-1]),
+                change = Change(int(read[end - 1]), int(began_at), mean)
+        state = Detector(
+            self.bets,
+            self.level,
+            log_products[:, -1].copy(),
+            log_started[:, -1].copy(),
+            lowest,
+            at_lowest,
+            int(counts[-1]),
+            float(totals[-1]),
+            float(evidence[-1]),
+            change,
         )
         return state, evidence
 
@@ -101,8 +106,7 @@ class Detector:
         spent_next = -np.expm1(-np.log1p(1 / (scale + counts)) / 2)
         return log_unspent, log_unspent + np.log(spent_next)
 
-    def _with_lowest(self, log_products: Floats, marks: Floats) -> "Detector":
-        lowest = log_products.min(axis=1)
-        is_lower = (lowest < self.lowest)[:, None]
-        at_lowest = np.where(is_lower, marks[log_products.argmin(axis=1)], self.at_lowest)
-        return replace(self, lowest=np.minimum(lowest, self.lowest), at_lowest=at_lowest)
+
+def _running(operation: np.ufunc, start: Floats, steps: Floats) -> Floats:
+    """The start, and then the result after each step along the last axis."""
+    return operation.accumulate(np.concatenate([start[..., None], steps], axis=-1), axis=-1)

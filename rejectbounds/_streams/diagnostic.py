@@ -8,20 +8,35 @@ from numpy.typing import NDArray
 
 from _reject_common.arrays import Floats, Ints, Mask, as_labels
 
+from .._core.checks.reuse import is_rare_tally
 from .._core.labels import class_positions, classes_in
 from .._core.wording import joined
 from .._diagnostic.certificate import DiagnosticCertificate, DiagnosticResult
 from .._diagnostic.certify import _hash_of
-from .._diagnostic.claims._claim import DiagnosticClaim
+from .._diagnostic.claims._claim import CELL_IS_CASE, CELL_RESULT, DiagnosticClaim
 from .._diagnostic.cohort import Cohort
 from .._diagnostic.rule import INDETERMINATE, as_marker, table_of
-from .batch import Batch, Given
+from .batch import Batch, Given, Tally
 from .rule import Answered, FrozenRule, MeanClaim, Stated
 
 
 @dataclass(frozen=True)
 class MarkerClaim(MeanClaim):
     claim: DiagnosticClaim
+
+    @classmethod
+    def of(cls, result: DiagnosticResult, claim: DiagnosticClaim) -> "MarkerClaim":
+        counted = CELL_RESULT[claim.counted(CELL_IS_CASE, CELL_RESULT)]
+        return cls(
+            _stated(result, claim),
+            claim.cap,
+            is_binary=True,
+            extremes=(0.0, 1.0),
+            predicted=None,
+            counts_unanswered=INDETERMINATE in counted,
+            is_cost=False,
+            claim=claim,
+        )
 
     def losses(self, outcomes: Floats, answers: NDArray[Any]) -> tuple[Mask, Floats]:
         counted = self.claim.counted(outcomes == 1, answers)
@@ -49,11 +64,7 @@ class FrozenTest(FrozenRule):
                 "so it cannot be validated or monitored. To test it on a new study, give the "
                 "cutoffs and the prevalence to diagnostic.certify"
             )
-        claims = [
-            MarkerClaim(_stated(result, claim), claim.cap, True, (0.0, 1.0), None, claim)
-            for result, claim in pairs
-            if result.certified
-        ]
+        claims = [MarkerClaim.of(result, claim) for result, claim in pairs if result.certified]
         parts = test.segments or {None: test}
         answered = [
             Answered(
@@ -69,6 +80,12 @@ class FrozenTest(FrozenRule):
             in_words=test.rule,
             is_grouped=test.grouped,
             answered=tuple(answered),
+            unanswered=tuple(
+                (int(of_class[INDETERMINATE]), int(of_class.sum()))
+                for part in filter(None, parts.values())
+                for of_class in part.counts.T
+                if of_class.any()
+            ),
             test=test,
         )
 
@@ -102,12 +119,26 @@ class FrozenTest(FrozenRule):
             return np.ones(len(labels), np.intp)
         return class_positions("y_true", labels, (negative, positive))
 
-    def holds_own_rows(self, batch: Batch) -> bool:
-        """At either end of the table, in any order among themselves."""
-        n = self.test.n
-        ends = (slice(n), slice(-n, None)) if len(batch) > n else ()
-        cohorts = (Cohort.of(batch.scores[rows, 0], batch.outcomes[rows] == 1) for rows in ends)
-        return any(_hash_of(cohort) == self.test.data_hash for cohort in cohorts)
+    def terms_of_use(self, tally: Tally) -> list[str]:
+        sentences = [f"The disease is the class {self.test.positive!r}."]
+        claims = self.test._claims
+        if measures := {claim.measure: None for claim in claims if not claim.one_class}:
+            is_known = tally.n_labelled == tally.n > 0
+            seen = f", {tally.share(tally.n_cases)}" if is_known else ""
+            sentences.append(
+                f"What is said of the {joined(measures)} is for the prevalence of these rows{seen}."
+            )
+        if tally.n:
+            unanswered = tally.share(tally.n - tally.n_answered)
+            sentences.append(f"The test leaves {unanswered} of these rows indeterminate.")
+        return sentences
 
-    def has_same_table(self, batch: Batch) -> bool:
-        return np.array_equal(table_of(batch.outcomes == 1, batch.answers), self.test.counts)
+    def holds_own_rows(self, batch: Batch) -> bool:
+        markers, is_case = batch.scores[:, 0], batch.outcomes == 1
+        n = self.test.n
+        for rows in slice(n), slice(-n, None):
+            if _hash_of(Cohort.of(markers[rows], is_case[rows])) == self.test.data_hash:
+                cells = markers[rows] + 1j * is_case[rows]
+                return is_rare_tally(np.unique(cells, return_counts=True)[1])
+        table = table_of(is_case, batch.answers)
+        return np.array_equal(table, self.test.counts) and is_rare_tally(table)

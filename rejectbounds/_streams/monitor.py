@@ -1,7 +1,8 @@
 """`Monitor`: an alarm when a certificate's promise stops holding."""
 
 import math
-import warnings
+import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,49 +14,66 @@ from _reject_common.display import Shown
 from _reject_common.facts import counted
 
 from .._certify.certificate import Certificate
-from .._core.wording import percent
+from .._core.checks import Finding, Overrule, overruled, overruled_in_words, reviewing, stop, worded
+from .._core.checks.reuse import RecentRows
+from .._core.wording import joined, percent
 from .._diagnostic.certificate import DiagnosticCertificate
-from .batch import Batch, Given
+from .batch import Batch, Given, Tally
 from .detector import Detector
-from .order import order_warning
 from .request import certified_rule
-from .rule import Stated
+from .review import check_copies, check_order
+from .rule import FrozenRule, Stated
 from .share import ShareStatus, ShareWatch
-from .trace import LOG_10, Trace, spacing
+from .trace import LOG_10, Path, Trace, spacing
 from .watch import ClaimStatus, ClaimWatch
 
 ASSUMPTIONS = (
     "The rows are independent, and are given once each, in the order in which they arrived.",
     "The model and the rule are those that were certified, and were fixed without these rows.",
     "Whether a row that needs a label gets one depends neither on its label nor on its scores.",
-    "For a mean cost with labels missing, the population does not drift, and the answers to label "
-    "are drawn one by one, not as a set number from each batch.",
     "The monitor runs once: each fresh start has a chance of a false alarm of its own.",
 )
 
 
 @dataclass(frozen=True)
 class _State:
-    n: int
     watches: tuple[ClaimWatch, ...]
     shares: tuple[ShareWatch, ...]
     trace: Trace  # without the last row, unless that is a point to keep
+    tally: Tally = Tally()
+    recent: RecentRows = RecentRows()
+    overruled: tuple[Finding, ...] = ()
 
-    def after(self, batch: Batch) -> "_State":
-        n = self.n + len(batch)
-        watches, paths = zip(*(watch.after(batch, self.n) for watch in self.watches), strict=True)
+    def after(self, batch: Batch, rule: FrozenRule) -> "_State":
+        n_before = self.tally.n
+        watches, paths = zip(*(watch.after(batch, n_before) for watch in self.watches), strict=True)
+        tally = self.tally.after(batch)
+        recent, reuse = self.recent.after(batch.scores[:, 0], batch.outcomes)
+        stop(reuse)
+        stop(rule.selection(tally))
+        for watch in watches:
+            stop(watch.labelled_scores.finding)
+        shares = tuple(it.after(batch, n_before) for it in self.shares)
+        trace = self._trace_up_to(tally.n, watches, paths)
+        # One of each check, which bounds the memory.
+        findings = {it.check: it for it in (*self.overruled, *overruled())}
+        return _State(watches, shares, trace, tally, recent, tuple(findings.values()))
+
+    def _trace_up_to(self, n: int, watches: Sequence[ClaimWatch], paths: Sequence[Path]) -> Trace:
+        n_before = self.tally.n
         alarms = [it.detector.change.found_at for it in watches if it.detector.change]
         step = spacing(n)
+        if max([n - n % step, *alarms]) <= n_before:
+            return self.trace
         is_kept = (self.trace.rows % step == 0) | np.isin(self.trace.rows, alarms)
         points = np.union1d(np.arange(0, n + 1, step), np.array(alarms, np.intp))
-        new = points[points > self.n]
+        new = points[points > n_before]
         evidence = np.array([path.at(new) for path in paths]) / LOG_10
-        trace = replace(
+        return replace(
             self.trace,
             rows=np.append(self.trace.rows[is_kept], new),
             against=np.hstack([self.trace.against[:, is_kept], evidence]),
         )
-        return _State(n, watches, tuple(it.after(batch, self.n) for it in self.shares), trace)
 
 
 class Monitor(Shown):
@@ -98,11 +116,12 @@ class Monitor(Shown):
     >>> import numpy as np
     >>> from rejectbounds import certify
     >>> rng = np.random.default_rng(0)
-    >>> score = rng.random(2000)
-    >>> monitor = Monitor(certify(scores=score, correct=rng.random(2000) > 0.02, max_error=0.05))
-    >>> monitor.update(scores=score, correct=rng.random(2000) > 0.02).alarm
+    >>> def rows(error):
+    ...     return {"scores": rng.random(2000), "correct": rng.random(2000) > error}
+    >>> monitor = Monitor(certify(**rows(0.02), max_error=0.05))
+    >>> monitor.update(**rows(0.02)).alarm
     False
-    >>> monitor.update(scores=score, correct=rng.random(2000) > 0.2).alarm
+    >>> monitor.update(**rows(0.2)).alarm
     True
     """
 
@@ -113,7 +132,7 @@ class Monitor(Shown):
         if rule.is_grouped:
             raise ValueError(
                 "the monitor has no proof for rows that come in groups, which this certificate is "
-                "for: use validate, with groups"
+                f"for: use validate, with {worded('groups', '--group')}"
             )
         if false_alarm is None:
             false_alarm = float(f"{1 - rule.confidence:.12g}")
@@ -126,7 +145,14 @@ class Monitor(Shown):
         watches = [ClaimWatch(claim, Detector.of(claim.cap, level)) for claim in rule.claims]
         shares = [ShareWatch.of(it, self.false_alarm / it.n_segments) for it in rule.answered]
         trace = Trace(np.zeros(1, np.intp), np.zeros((len(watches), 1)), -math.log10(level))
-        self._state = _State(0, tuple(watches), tuple(shares), trace)
+        self._state = _State(tuple(watches), tuple(shares), trace)
+        self._lock = threading.Lock()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_lock"}
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes, _lock=threading.Lock())
 
     def update(
         self,
@@ -138,15 +164,18 @@ class Monitor(Shown):
         loss: ArrayLike | None = None,
         segments: ArrayLike | None = None,
         novel: ArrayLike | None = None,
+        overrule: Overrule = (),
     ) -> "Monitor":
         """Read the next rows. No result depends on how they are cut into batches.
+
+        Threads may share a monitor: their batches are read one after another.
 
         Parameters
         ----------
         y_true : array-like, optional
             The true classes, with None, NaN or a mask where there is none. Which rows have one
-            must depend neither on the label nor, among those that need one, on the scores. For
-            a mean cost, draw them one by one, not as a set number from each batch.
+            must depend neither on the label nor, among those that need one, on the scores. A
+            mean cost needs the label of every accepted row, or of none.
         scores, y_pred : array-like
             Of the kind that was certified. For a diagnostic test, ``scores`` is the marker.
         correct, loss : array-like, optional
@@ -156,6 +185,8 @@ class Monitor(Shown):
         novel : array-like of bool, optional
             For a certificate from ``study(reject_novel=True)``, the rows that its model flags:
             ``model.explain(X).novel``.
+        overrule : str or iterable of str
+            The checks whose findings you know to be wrong. `overruled` records them.
 
         Returns
         -------
@@ -166,23 +197,32 @@ class Monitor(Shown):
         ------
         ValueError
             For faulty rows, or scores of another kind. None of the rows is then read.
-
-        Warns
-        -----
-        UserWarning
-            If the rows look sorted by label or score, or the rule needs ``novel``.
+        FindingError
+            If the rows were read before, are copies or sorted, or if they or their labels were
+            picked by score. None of them is then read.
         """
-        given = Given(y_true, scores, y_pred, correct, loss, segments, novel)
-        batch = self._rule.read(given)
-        for message in filter(None, [*self._rule.doubts(given), order_warning(batch)]):
-            warnings.warn(message, stacklevel=2)
-        self._state = self._state.after(batch)
+        with reviewing(overrule):
+            batch = self._rule.read(Given(y_true, scores, y_pred, correct, loss, segments, novel))
+            check_copies(batch)
+            check_order(batch)
+            with self._lock:
+                self._state = self._state.after(batch, self._rule)
         return self
 
     @property
     def n(self) -> int:
         """The rows read."""
-        return self._state.n
+        return self._state.tally.n
+
+    @property
+    def overruled(self) -> tuple[Finding, ...]:
+        """The last finding of each check that would have stopped an update."""
+        return self._state.overruled
+
+    @property
+    def unchecked(self) -> tuple[ClaimStatus, ...]:
+        """Those of `claims` that met rows which needed a label, and none that had one."""
+        return tuple(watch.status for watch in self._state.watches if watch.is_blind)
 
     @property
     def claims(self) -> tuple[ClaimStatus, ...]:
@@ -230,21 +270,31 @@ class Monitor(Shown):
     @property
     def trace(self) -> Trace:
         """The evidence ``against`` each claim, at a bounded number of ``rows``."""
-        trace = self._state.trace
-        is_earlier = trace.rows < self.n
-        latest = np.array([watch.detector.evidence for watch in self._state.watches]) / LOG_10
+        state = self._state  # another thread may replace it
+        trace = state.trace
+        is_earlier = trace.rows < state.tally.n
+        latest = np.array([watch.detector.evidence for watch in state.watches]) / LOG_10
         return replace(
             trace,
-            rows=np.append(trace.rows[is_earlier], self.n),
+            rows=np.append(trace.rows[is_earlier], state.tally.n),
             against=np.column_stack([trace.against[:, is_earlier], latest]),
         )
 
     @property
     def statement(self) -> str:
         """The state as plain sentences."""
+        sentences = [self._alarm_in_words]
+        if blind := self.unchecked:  # silence for lack of labels must not read as good news
+            why = f"no label bears on whether {joined(it.in_words for it in blind)}."
+            sentences.append(f"Part of the promise was not checked: {why}")
+            if len(blind) == len(self.claims) and not self.alarm:
+                sentences = [f"The promise itself was not checked: {why}"]
+        sentences += self._rule.terms_of_use(self._state.tally)
+        return " ".join([*sentences, *overruled_in_words(self.overruled)])
+
+    @property
+    def _alarm_in_words(self) -> str:
         claim = self.alarm_claim
-        if self.n and not any(status.n for status in self.claims):
-            return f"The promise was not checked: none of the {self.n:,} rows has a label to count."
         if claim is None:
             rows = counted(self.n, "row")
             return f"No alarm after {rows}. That is no proof that the promise holds."

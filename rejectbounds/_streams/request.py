@@ -9,6 +9,7 @@ from _reject_common.checks import number_between
 from .._certify.certificate import Certificate
 from .._claims._request import keywords, requested
 from .._claims._result import ClaimResult
+from .._core.checks import worded
 from .._core.kinds.scales import PROBABILITIES
 from .._core.labels import Classes
 from .._core.outcomes import _checked_costs, checked_range, sample_of
@@ -113,7 +114,8 @@ def _judge(keyword: str, classes: Classes, loss_range: Any, costs: Any) -> Judge
 def _claims(asked: dict[str, Any], classes: Classes, judge: Judge) -> list[ClaimResult]:
     """Each on its own, since any claims about a frozen rule can be tested together."""
     if ("reject_cost" in asked) != ("max_cost" in asked):
-        raise ValueError("reject_cost and max_cost, the cap on the mean cost, go only together")
+        both = worded("reject_cost and max_cost", "--reject-cost and --max-cost")
+        raise ValueError(f"{both}, the cap on the mean cost, go only together")
     results = []
     for name in [name for name in keywords() if name in asked]:
         request = requested({name: asked[name]}, classes, judge.loss_range)

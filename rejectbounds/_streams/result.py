@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from _reject_common.display import Shown
 
+from .._core.checks import Finding, overruled_in_words
+from .._core.dealer import fresh_seed_in_words
 from .._core.wording import joined, percent
 from .rule import MeanClaim, Stated
 from .trace import Trace
@@ -56,6 +58,10 @@ def overall(claims: Sequence[ClaimVerdict]) -> str:
     return next(it for it in (REFUTED, UNDECIDED, CONFIRMED) if it in verdicts)
 
 
+def stopped_at(place: str) -> str:
+    return f"the test stopped at {place}, which needs a label and has none"
+
+
 def interval_of(claim: MeanClaim, lower: float, upper: float, verdict: str) -> tuple[float, float]:
     """Limits for the mean loss in the claim's units, on the sides of its bound that it was shown.
 
@@ -99,10 +105,12 @@ class Validation(Shown):
         The row, counted from 0, at which a sequential test stopped for lack of a label.
     trace
         For a sequential test, the evidence over time: its ``rows``, ``in_favour`` and ``against``.
-    hints : tuple of str
-        The warnings that were given.
     assumptions : tuple of str
         What the verdict rests on.
+    fresh_seed : int or None
+        The seed that drew a row of each group, if it was fresh. As ``rng``, it repeats that.
+    overruled : tuple of Finding
+        What would have stopped the call, had it not been overruled.
     """
 
     claims: tuple[ClaimVerdict, ...]
@@ -117,8 +125,15 @@ class Validation(Shown):
     n_groups: int | None
     missing_row: int | None
     trace: Trace | None
-    hints: tuple[str, ...]
     assumptions: tuple[str, ...]
+    fresh_seed: int | None
+    overruled: tuple[Finding, ...]
+    _terms_of_use: tuple[str, ...] = field(repr=False)
+
+    @property
+    def hints(self) -> tuple[str, ...]:
+        """Why a sequential test stopped short, if it did."""
+        return () if self.missing_row is None else (stopped_at(f"row {self.missing_row}"),)
 
     @property
     def verdict(self) -> str:
@@ -132,7 +147,12 @@ class Validation(Shown):
 
     @property
     def statement(self) -> str:
-        """The verdict as a plain sentence."""
+        """The verdict as plain sentences."""
+        sentences = [self._verdict_in_words, *self._terms_of_use]
+        return " ".join([*sentences, *overruled_in_words(self.overruled)])
+
+    @property
+    def _verdict_in_words(self) -> str:
         deciding = [claim.in_words for claim in self.claims if claim.verdict == self.verdict]
         clauses = joined(deciding)
         denied = ", nor that ".join(deciding)
@@ -157,4 +177,4 @@ class Validation(Shown):
         elif self.verdict == UNDECIDED:
             lines.append("Testing again with more rows would void the confidence of this test.")
         lines += [f"Warning: {hint}." for hint in self.hints]
-        return "\n".join([*lines, f"Rule: {self.rule}"])
+        return "\n".join([*lines, *fresh_seed_in_words(self.fresh_seed), f"Rule: {self.rule}"])

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,10 @@ from numpy.typing import NDArray
 from _reject_common.arrays import Floats, Ints, Mask
 from _reject_common.display import Shown
 
+from .._core.checks import Finding
+from .._core.checks.selection import least_share, none_unanswered
 from .._core.labels import Label
-from .batch import Batch, Given
+from .batch import Batch, Given, Tally
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,8 @@ class MeanClaim(ABC):
     is_binary: bool  # by the claim's definition, never by what the rows show
     extremes: tuple[float, float]  # of a row's outcome
     predicted: int | None
+    counts_unanswered: bool
+    is_cost: bool  # it mixes rows that need a label with rows that need none
 
     @abstractmethod
     def losses(self, outcomes: Floats, answers: NDArray[Any]) -> tuple[Mask, Floats]:
@@ -84,10 +89,11 @@ class MeanClaim(ABC):
         outcomes = batch.outcomes[rows]
         best, worst = (self.losses(np.full(len(rows), it), answers) for it in self.extremes)
         needs_label = (best[0] != worst[0]) | (best[1] != worst[1])
-        lacks_label = needs_label & np.isnan(outcomes)
-        counted, losses = self.losses(np.nan_to_num(outcomes, nan=self.extremes[0]), answers)
+        is_missing = np.isnan(outcomes)
+        lacks_label = needs_label & is_missing
+        counted, losses = self.losses(np.where(is_missing, self.extremes[0], outcomes), answers)
         terms = Terms(rows, losses, counted & ~lacks_label, needs_label, lacks_label)
-        kept = np.flatnonzero(counted | needs_label)
+        (kept,) = (counted | needs_label).nonzero()
         if len(kept) == len(rows):
             return terms
         return Terms(*(column[kept] for column in vars(terms).values()))
@@ -113,19 +119,35 @@ class FrozenRule(ABC):
     in_words: str
     is_grouped: bool
     answered: tuple[Answered, ...]  # none if the rows do not show the population's share
+    # The certified rows without an answer, and all rows, of each part whose weight may change.
+    unanswered: tuple[tuple[int, int], ...]
 
     @abstractmethod
     def read(self, given: Given) -> Batch:
         """The rows, checked as when the rule is applied."""
-
-    def doubts(self, given: Given) -> list[str]:
-        """Why a result on these rows may not be about the certified rule."""
-        return []
 
     @abstractmethod
     def holds_own_rows(self, batch: Batch) -> bool:
         """Whether certified rows can be recognised among these."""
 
     @abstractmethod
-    def has_same_table(self, batch: Batch) -> bool:
-        """Whether these fully labelled rows give the certificate's own table."""
+    def terms_of_use(self, tally: Tally) -> list[str]:
+        """What a headline about the claims on these rows must say, to be true when quoted alone."""
+
+    @property
+    def counts_unanswered(self) -> bool:
+        return any(claim.counts_unanswered for claim in self.claims)
+
+    def selection(self, tally: Tally) -> Finding | None:
+        """The finding that rows without an answer were left out, where a claim counts them."""
+        if tally.n_answered < tally.n or not self.counts_unanswered:
+            return None
+        return none_unanswered(tally.n, self._least_unanswered)
+
+    def cut_scores(self, batch: Batch) -> Finding | None:
+        """The same from the scores alone, for a rule that has no certified rows to go by."""
+        return None
+
+    @cached_property
+    def _least_unanswered(self) -> float:
+        return min((least_share(*counts) for counts in self.unanswered), default=0.0)

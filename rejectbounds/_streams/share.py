@@ -1,7 +1,7 @@
 """A watch on the share of rows that get an answer, which needs no labels."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from _reject_common.display import Shown
 
@@ -78,7 +78,7 @@ class ShareWatch:
         answers = batch.answered[rows].astype(float)
         of_answers, _ = self.of_answers.after(read, answers)
         of_rejects, _ = self.of_rejects.after(read, 1 - answers)
-        return replace(self, of_answers=of_answers, of_rejects=of_rejects)
+        return ShareWatch(self.answered, self.limits, of_answers, of_rejects)
 
     @property
     def status(self) -> ShareStatus:

@@ -1,6 +1,5 @@
 """`validate`: test a frozen rule's claims on new rows."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,8 +9,9 @@ from numpy.typing import ArrayLike
 from _reject_common.arrays import Mask
 from _reject_common.checks import checked_confidence
 
-from .._certify.certificate import Certificate
-from .._core.checks.copies import REPEATED, has_copies
+from .._certify.certificate import OF_GROUPS, Certificate
+from .._core.checks import Overrule, overruled, reviewing, stop, worded
+from .._core.checks.reuse import OWN_ROWS
 from .._core.columns import check_same_rows
 from .._core.dealer import Lottery, SplitSeed
 from .._core.labels import Label
@@ -19,25 +19,17 @@ from .._core.partition import group_codes
 from .._core.sample import ASSUMPTIONS, GROUPED
 from .._diagnostic.certificate import DiagnosticCertificate
 from .._rejectors.rejector import Rejector
-from .batch import Batch, Given
+from .batch import Batch, Given, MissingLabel, Tally
 from .fixed import fixed_verdict
-from .order import order_warning
 from .request import rule_to_validate
 from .result import UNDECIDED, Validation, overall
+from .review import check_copies, check_order
 from .rule import FrozenRule, Terms
 from .sequential import sequential_verdicts
 
 FROZEN = "The model, the rule, the claims and the confidence were fixed without these rows."
 ONE_LOOK = "The number of rows was fixed in advance, and this is the only test on any of them."
 IN_ORDER = "The rows are in the order in which they arrived, from the first on, with none left out."
-OWN_ROWS = (
-    "these rows give the same table as the certificate's own. A rule cannot be validated on the "
-    "rows that it was chosen on"
-)
-SOME_OWN_ROWS = (
-    "these rows seem to include the certificate's own. A rule cannot be validated on rows that it "
-    "was chosen on: give only new ones"
-)
 
 
 def validate(
@@ -62,6 +54,7 @@ def validate(
     classes: ArrayLike | None = None,
     loss_range: tuple[float, float] | None = None,
     costs: ArrayLike | None = None,
+    overrule: Overrule = (),
     **other_claims: float | None,
 ) -> Validation:
     """Test the claims of a frozen rule on new rows, without changing the rule.
@@ -93,14 +86,16 @@ def validate(
     novel : array-like of bool, optional
         For a certificate from ``study(reject_novel=True)``, the rows that its model flags:
         ``model.explain(X).novel``.
-    rng : int, Generator or None
-        With a hash of the rows, seeds that draw. Fix it in advance.
+    rng : "auto", int, Generator or None
+        Seeds that draw, as in `certify`.
     max_error, max_reject, max_loss : float, optional
         The claims about a plain rule, as in `certify`. Any may be given together.
     reject_cost, max_cost : float, optional
         For a plain rule, the cost of a reject and a cap on the mean cost.
     classes, loss_range, costs : optional
         For a plain rule, as in `certify`.
+    overrule : str or iterable of str
+        The checks whose findings you know to be wrong. The result records them.
     **other_claims : float
         Any further claim about a plain rule, by its name.
 
@@ -115,12 +110,9 @@ def validate(
         For faulty rows or scores of another kind; for a certificate that promises nothing, or has
         a claim at a stated prevalence; for grouped rows without ``groups``; and if a test of fixed
         size lacks a label that it needs.
-
-    Warns
-    -----
-    UserWarning
-        If the rows look like the certificate's own or like copies, or the rule needs ``novel``;
-        and in a sequential test, if they look sorted or a needed label is missing.
+    FindingError
+        If the rows are the certificate's own, or copies; if rejects that a claim counts were left
+        out; and in a sequential test, if the rows are sorted.
 
     Examples
     --------
@@ -128,8 +120,8 @@ def validate(
     >>> rng = np.random.default_rng(0)
     >>> score = rng.random(2000)
     >>> is_right = rng.random(2000) > 0.4 * (1 - score) ** 2
-    >>> validate(0.6, scores=score, correct=is_right, max_error=0.05).statement
-    'Confirmed after 2,000 rows: with 95% confidence, at most 5% of accepted new cases are wrong.'
+    >>> validate(0.6, scores=score, correct=is_right, max_error=0.05).verdict
+    'confirmed'
     """
     if not isinstance(sequential, bool | np.bool_):
         raise ValueError(f"sequential must be True or False, got {sequential!r}")
@@ -138,89 +130,101 @@ def validate(
     asked = {"max_error": max_error, "max_reject": max_reject, "max_loss": max_loss}
     asked |= {"reject_cost": reject_cost, "max_cost": max_cost} | other_claims
     settings = {"classes": classes, "loss_range": loss_range, "costs": costs}
-    rule = rule_to_validate(certificate, given, settings, asked)
-    confidence = rule.confidence if confidence is None else checked_confidence(confidence)
-    _check_grouping(rule, groups is not None, sequential)
-    batch = rule.read(given)
+    with reviewing(overrule):
+        rule = rule_to_validate(certificate, given, settings, asked)
+        confidence = rule.confidence if confidence is None else checked_confidence(confidence)
+        _check_grouping(rule, groups is not None, sequential)
+        batch = rule.read(given)
+        _review(rule, batch, groups is not None, sequential)
+        return _tested(rule, batch, confidence, bool(sequential), groups, rng)
+
+
+def _review(rule: FrozenRule, batch: Batch, has_groups: bool, sequential: bool) -> None:
+    if rule.holds_own_rows(batch):
+        stop(OWN_ROWS)
+    if not has_groups:
+        check_copies(batch)
+    if sequential:
+        check_order(batch)
+    stop(rule.selection(Tally().after(batch)) or rule.cut_scores(batch))
+
+
+def _tested(
+    rule: FrozenRule,
+    batch: Batch,
+    confidence: float,
+    sequential: bool,
+    groups: ArrayLike | None,
+    rng: SplitSeed,
+) -> Validation:
     terms = [claim.terms(batch) for claim in rule.claims]
     gaps = [int(it.rows[it.lacks_label][0]) for it in terms if it.lacks_label.any()]
     missing_row = min(gaps, default=None)
     # All claims must pass, so each may use the whole level. Any one refutes, so there they share.
     levels = 1 - confidence, (1 - confidence) / len(rule.claims)
-    hints = [*_reused_rows(rule, batch), *rule.doubts(given)]
-    if groups is None and has_copies(batch.scores[:, 0], batch.outcomes > 0, batch.answered):
-        hints.append(REPEATED)
+    codes = None if groups is None else group_codes(groups, len(batch))
+    lottery = Lottery(rng, batch.scores[:, 0], batch.outcomes, groups=codes)
 
     trace = None
     if sequential:
         n_readable = len(batch) if missing_row is None else missing_row
         verdicts, n_read, trace = sequential_verdicts(rule.claims, terms, n_readable, *levels)
         is_read = np.arange(len(batch)) < n_read
-        hints += filter(None, [order_warning(batch)])
     else:
         _check_complete(batch, missing_row)
-        is_read = _one_of_each(batch, groups, rng)
+        is_read = np.ones(len(batch), bool) if codes is None else lottery.one_of_each_group(codes)
         n_read = int(is_read.sum())
         verdicts = [
             fixed_verdict(claim, it.losses[it.counted & is_read[it.rows]], n_read, *levels)
             for claim, it in zip(rule.claims, terms, strict=True)
         ]
-    if overall(verdicts) != UNDECIDED:
-        missing_row = None
-    if missing_row is not None:
-        hints.append(f"the test stopped at row {missing_row}, which needs a label and has none")
-    for hint in hints:
-        warnings.warn(hint, stacklevel=2)
+    tally = Tally().after(batch, is_read)
     independence = ASSUMPTIONS[0] if groups is None else GROUPED
     return Validation(
         claims=tuple(verdicts),
         untested=rule.untested,
         confidence=confidence,
-        sequential=bool(sequential),
+        sequential=sequential,
         rule=rule.in_words,
         n=len(batch),
         n_read=n_read,
-        n_answered=int((batch.answered & is_read).sum()),
+        n_answered=tally.n_answered,
         n_labels=_labels_needed(terms, is_read),
         n_groups=None if groups is None else n_read,
-        missing_row=missing_row,
+        missing_row=missing_row if overall(verdicts) == UNDECIDED else None,
         trace=trace,
-        hints=tuple(hints),
-        assumptions=(independence, FROZEN, IN_ORDER if sequential else ONE_LOOK),
+        assumptions=(
+            independence,
+            FROZEN,
+            IN_ORDER if sequential else ONE_LOOK,
+            *lottery.assumptions,
+        ),
+        fresh_seed=lottery.fresh_seed,
+        overruled=overruled(),
+        _terms_of_use=(*([] if groups is None else [OF_GROUPS]), *rule.terms_of_use(tally)),
     )
-
-
-def _reused_rows(rule: FrozenRule, batch: Batch) -> list[str]:
-    if batch.is_labelled.all() and rule.has_same_table(batch):
-        return [OWN_ROWS]
-    return [SOME_OWN_ROWS] if rule.holds_own_rows(batch) else []
 
 
 def _check_grouping(rule: FrozenRule, has_groups: bool, sequential: bool) -> None:
     if sequential and (has_groups or rule.is_grouped):
         raise ValueError(
             "the sequential test has no proof for rows that come in groups: use the test of fixed "
-            "size, with groups"
+            f"size, with {worded('groups', '--group')}"
         )
     if rule.is_grouped and not has_groups:
-        raise ValueError("groups is needed: the certificate is for rows that come in groups")
+        groups = worded("groups", "--group COLUMN")
+        raise ValueError(f"{groups} is needed: the certificate is for rows that come in groups")
 
 
 def _check_complete(batch: Batch, missing_row: int | None) -> None:
     if not len(batch):
         raise ValueError("scores must have at least one row, got 0")
     if missing_row is not None:
-        raise ValueError(
-            f"row {missing_row} needs a label and has none. A test of fixed size needs every label "
-            "that a claim counts; sequential=True reads up to the first that is missing"
+        raise MissingLabel(
+            missing_row,
+            "A test of fixed size needs every label that a claim counts; "
+            f"{worded('sequential=True', '--sequential')} reads up to the first that is missing",
         )
-
-
-def _one_of_each(batch: Batch, groups: ArrayLike | None, rng: SplitSeed) -> Mask:
-    if groups is None:
-        return np.ones(len(batch), bool)
-    codes = group_codes(groups, len(batch))
-    return Lottery(rng, batch.scores[:, 0], batch.outcomes, groups=codes).one_of_each_group(codes)
 
 
 def _labels_needed(terms: Sequence[Terms], is_read: Mask) -> int:

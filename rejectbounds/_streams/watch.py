@@ -1,13 +1,19 @@
 """A watch on one claim, of whose rows some may have no label."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from .batch import Batch
+from .._core.checks.selection import LabelledScores
+from .batch import Batch, MissingLabel
 from .detector import Detector
 from .rule import MeanClaim, Stated
 from .trace import Path
+
+_COST_NEEDS_ALL = (
+    "A claim on the mean cost cannot be watched with only some labels, since rejects would weigh "
+    "too much: label every accepted row, or none to watch only the share of answers"
+)
 
 
 @dataclass(frozen=True)
@@ -56,19 +62,32 @@ class ClaimWatch:
     claim: MeanClaim
     detector: Detector
     n_unlabelled: int = 0
-    is_in_gap: bool = False  # whether the last row that needed a label had none
+    n_labelled: int = 0
+    first_gap: int | None = None  # the first row that needed a label and had none
+    labelled_scores: LabelledScores = LabelledScores()
 
     def after(self, batch: Batch, n_before: int) -> tuple["ClaimWatch", Path]:
         terms = self.claim.terms(batch)
-        # A mean cost counts rejects, which need no label. If all were kept while answers are
-        # passed over they would weigh too much, so those that follow such an answer go with it.
-        lacking = np.append(self.is_in_gap, terms.lacks_label[terms.needs_label])
-        used = terms.counted & ~lacking[terms.needs_label.cumsum()]
+        needing = terms.rows[terms.needs_label]
+        has_label = ~terms.lacks_label[terms.needs_label]
+        n_labelled = int(np.count_nonzero(has_label))
+        first_gap = self.first_gap
+        if first_gap is None and n_labelled < len(needing):
+            first_gap = n_before + int(needing[has_label.argmin()])
+        used = terms.counted
+        if self.claim.is_cost and first_gap is not None:
+            if self.n_labelled + n_labelled:
+                raise MissingLabel(first_gap, _COST_NEEDS_ALL)
+            used = used & (n_before + terms.rows < first_gap)  # or rejects alone would count
+        labelled_scores = self.labelled_scores.after(batch.scores[needing, 0], has_label)
         detector, path = self.detector.after(n_before + terms.rows[used] + 1, terms.losses[used])
-        n_unlabelled = self.n_unlabelled + int(terms.lacks_label.sum())
-        is_in_gap = bool(lacking[-1])
-        watch = replace(self, detector=detector, n_unlabelled=n_unlabelled, is_in_gap=is_in_gap)
-        return watch, path
+        counts = self.n_unlabelled + len(needing) - n_labelled, self.n_labelled + n_labelled
+        return ClaimWatch(self.claim, detector, *counts, first_gap, labelled_scores), path
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether it met rows that needed a label, and none that had one."""
+        return self.n_unlabelled > 0 and not self.n_labelled
 
     @property
     def status(self) -> ClaimStatus:

@@ -27,7 +27,7 @@ def validation_view(result: Validation) -> View:
 
 def monitor_view(monitor: Monitor) -> View:
     source = streams.Source.of_arrays()
-    headline = streams.monitor_state(monitor, source)
+    headline = streams.monitor_state(monitor)
     if monitor.warning and not monitor.alarm:
         headline += ", but the share of answers has moved"
     page = streams.monitor_page(monitor, source)

@@ -1,39 +1,130 @@
-"""A few of the certified scores, by which those rows are recognised among others."""
+"""Rows that were seen before: those that chose the rule, or those that a monitor has read."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from _reject_common.arrays import Floats
+from _reject_common.arrays import Floats, Ints
 
 from .. import special
+from .finding import Finding
 
-_KEPT = 32
-_BY_CHANCE = 1e-6
+Codes = NDArray[np.uint32]
+
+_FINGERPRINTS = 256
+_SLACK = 1.6  # in the square root of a count, whose standard error is a half
+_SAME_TALLY_BY_CHANCE = 1e-4
+_SAME_RUN_BY_CHANCE = 1e-8
+_REMEMBERED = 4096  # rows
+_RUNS = (10, 16, 32, 64, 128, 256, 512, 1024)  # no shorter run of rows is ever unlikely enough
+_ROW_BYTES = 8
+
+OWN_ROWS = Finding(
+    "reuse",
+    "these rows include some or all of the certificate's own",
+    "A rule cannot be validated on rows that it was chosen on: give only new ones",
+)
+SENT_AGAIN = Finding(
+    "reuse",
+    "these rows include some that the monitor has read before",
+    "A row that counts twice can raise a false alarm: give each row once",
+)
 
 
 def fingerprints_of(score: Floats) -> tuple[int, ...]:
-    some = score[np.linspace(0, len(score) - 1, _KEPT).astype(np.intp)]
-    return tuple(np.unique(_codes(some)).tolist())
+    """A checksum of all the scores, and then the codes of a few.
 
-
-def are_found_in(fingerprints: tuple[int, ...], score: Floats) -> bool:
-    """Whether far more of them occur just once among the scores than new draws would.
-
-    Rounded scores recur by chance. The scores that occur twice show how often: by Good and
-    Turing, a new draw meets one that occurs once with a chance of about 2 · twice / rows.
+    They are drawn at random, since evenly spaced ones would hide the ties of a sorted file.
     """
-    codes, counts = np.unique(_codes(score), return_counts=True)
-    once = codes[counts == 1]
-    sought = np.array(fingerprints, np.uint32)
-    n_found = int((once.searchsorted(sought, "right") - once.searchsorted(sought)).sum())
-    if not n_found:
+    codes = _codes(score)
+    some = np.random.default_rng(0).choice(codes, min(len(codes), _FINGERPRINTS), replace=False)
+    return _checksum(codes), *some.tolist()
+
+
+def has_fingerprints(fingerprints: Sequence[int], score: Floats) -> bool:
+    """Whether certified rows are among these."""
+    if not fingerprints:
         return False
-    most_twice = (np.sqrt(np.count_nonzero(counts == 2)) + 2) ** 2
-    chance = min(2 * most_twice / len(once), 1.0)
-    return bool(special.bdtrc(n_found - 1, len(fingerprints), chance) < _BY_CHANCE)
+    checksum, *some = fingerprints
+    codes = _codes(score)
+    if checksum == _checksum(codes) and is_rare_tally(np.unique(codes, return_counts=True)[1]):
+        return True
+    return _share_rows(np.array(some, np.uint32), codes)
 
 
-def _codes(score: Floats) -> NDArray[np.uint32]:
+def is_rare_tally(counts: Ints) -> bool:
+    """Whether new rows hardly ever give just these counts, even where that is likeliest."""
+    log_orders = math.lgamma(counts.sum() + 1) - special.gammaln(counts + 1).sum()
+    return bool(log_orders + _log_chance_in_order(counts) < math.log(_SAME_TALLY_BY_CHANCE))
+
+
+@dataclass(frozen=True)
+class RecentRows:
+    """The last rows of a stream, each as the codes of its score and its outcome."""
+
+    content: bytes = b""
+
+    def after(self, score: Floats, outcomes: Floats) -> tuple["RecentRows", Finding | None]:
+        """With further rows, and the finding if some of those are known."""
+        new = np.array([_codes(score), _codes(outcomes)]).T.tobytes()
+        recent = RecentRows((self.content + new)[-_REMEMBERED * _ROW_BYTES :])
+        is_known = len(score) >= _RUNS[0] and bool(self.content) and self._recur_in(new)
+        return recent, SENT_AGAIN if is_known else None
+
+    def _recur_in(self, new: bytes) -> bool:
+        old = self.content
+        return (
+            _begins_with_end_of(new, old)
+            or _begins_with_end_of(old[::-1], new[::-1])
+            or _share_rows(np.frombuffer(old, np.uint32)[::2], np.frombuffer(new, np.uint32)[::2])
+        )
+
+
+def _begins_with_end_of(rows: bytes, earlier: bytes) -> bool:
+    """Whether the first rows occur among the earlier ones, nearer their end than chance allows."""
+    for length in _RUNS:
+        run = rows[: length * _ROW_BYTES]
+        if (start := earlier.rfind(run)) < 0:
+            return False
+        counts = np.unique(np.frombuffer(run, np.uint64), return_counts=True)[1]
+        n_places = (len(earlier) - start) / _ROW_BYTES
+        if math.log(n_places) + _log_chance_in_order(counts) < math.log(_SAME_RUN_BY_CHANCE):
+            return True
+    return False
+
+
+def _share_rows(first: Codes, second: Codes) -> bool:
+    """Whether more values occur once in each than independent draws allow, however rounded.
+
+    Take the values that occur twice in all. With Poisson counts of means a and b, the chances of
+    both in the first, one in each, and both in the second go as a²/2, ab and b²/2. So by Cauchy and
+    Schwarz, for any two populations, the mean numbers obey split² ≤ 4 · in_first · in_second.
+    """
+    values, counts = np.unique(np.concatenate([first, second]), return_counts=True)
+    pairs = values[counts == 2]
+    first = np.sort(first)
+    times_in_first = first.searchsorted(pairs, "right") - first.searchsorted(pairs)
+    in_second, split, in_first = np.sqrt(np.bincount(times_in_first, minlength=3))
+    return bool(max(split - _SLACK, 0) ** 2 > 2 * (in_first + _SLACK) * (in_second + _SLACK))
+
+
+def _log_chance_in_order(counts: NDArray[Any]) -> float:
+    """The most that any population gives to one sequence of values with these counts."""
+    counts = counts[counts > 0]
+    return float(counts @ np.log(counts / counts.sum()))
+
+
+def _checksum(codes: Codes) -> int:
+    """The same in any order."""
+    mixed = codes * np.uint32(0x9E3779B1)
+    return int((mixed ^ (mixed >> 15)).sum(dtype=np.uint32))
+
+
+def _codes(score: Floats) -> Codes:
     """The bits of a 32-bit float, which a last digit lost in a text file leaves as they are."""
     with np.errstate(over="ignore"):
         return (score + 0.0).astype(np.float32).view(np.uint32)

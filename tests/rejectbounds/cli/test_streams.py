@@ -114,7 +114,8 @@ def test_flags_that_do_not_fit(run, flags, cause):
 def test_a_certificate_of_format_version_1(run):
     saved = RELEASE / "certificates" / "command-matrix-max_error-threshold.json"
     paths = f"'{saved}' '{RELEASE / 'tables' / 'matrix.csv'}'"
-    assert "rows that it was chosen on" in run(f"validate {paths} --json")["hints"][0]
+    assert "rows that it was chosen on" in run(f"validate {paths}", 2).stderr
+    assert "overruling" in run(f"validate {paths} --overrule reuse --json")["statement"]
     assert not run(f"monitor {paths} --json")["alarm"]
 
 
@@ -242,4 +243,33 @@ def test_columns_that_the_reader_matched_draw_no_warning_about_their_order(run):
     frame = pd.DataFrame({"malignant": p, "benign": 1 - p})
     rb.save(rb.certify(new.truth, frame, max_error=0.2), "c.json")
     write(frame.assign(truth=new.truth)[::2])
-    assert not [it for it in run("validate c.json new.csv --json")["hints"] if "order" in it]
+    assert "order" not in run("validate c.json new.csv --overrule reuse").stderr
+
+
+def test_novel_rows_are_read_from_what_explain_writes(run):
+    rng = np.random.default_rng(0)
+
+    def cases(n, n_far):
+        y = rng.integers(2, size=n)
+        X = rng.normal(3 * y[:, None], size=(n, 2))
+        X[:n_far] *= 20
+        return pd.DataFrame(X, columns=["a", "b"]), NAMES[y]
+
+    study = rb.study(*cases(1000, 0), max_error=0.1, reject_novel=True)
+    rb.save(study.certificate, "c.json")
+    rb.save(study.model, "m.json")
+    X, y = cases(400, 40)
+    write(X.assign(label=y))
+    run("explain m.json new.csv -o log.csv")
+    found = study.model.explain(X)
+    for command in "validate", "monitor":
+        (claim,) = run(f"{command} m.json log.csv --json")["claims"]
+        assert claim["n"] == found.accepted.sum()
+    write(pd.read_csv("log.csv").drop(columns="novel"), "log.csv")
+    for command in "validate", "monitor":
+        assert "no column 'novel'" in run(f"{command} c.json log.csv --score relsim", 2).stderr
+    rows = y, found.relsim, found.prediction
+    with pytest.raises(ValueError, match="novel is needed"):
+        rb.validate(study.certificate, *rows)
+    with pytest.raises(ValueError, match="novel is needed"):
+        rb.Monitor(study.certificate).update(*rows)

@@ -1,6 +1,9 @@
 """`Monitor`, against its definition summed start by start, and simulation."""
 
+import copy
 import pickle
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -66,7 +69,8 @@ def test_the_alarm_names_the_claim_and_the_start_of_the_change(certificate, draw
 def test_no_digit_depends_on_the_batches(draw, claims):
     certificate = rb.certify(*draw(3000, 0), **claims)
     y, scores = changing(draw, 18_000, 20_000)
-    y = np.where(np.random.default_rng(0).random(len(y)) < 0.1, np.nan, y)
+    if "max_error" in claims:
+        y = np.where(np.random.default_rng(0).random(len(y)) < 0.1, np.nan, y)
     whole = rb.Monitor(certificate).update(y, scores)
     cuts = [0, 0, 1, 2, 511, 512, 1024, 17_000, *range(18_000, 18_200), 19_999]
     in_parts = rb.Monitor(certificate)
@@ -77,7 +81,7 @@ def test_no_digit_depends_on_the_batches(draw, claims):
 
 
 def test_its_memory_is_bounded_and_it_can_be_kept(certificate, draw):
-    monitor = rb.Monitor(certificate).update(*draw(1000, 1))
+    monitor = rb.Monitor(certificate).update(*draw(7000, 1))
     kept = pickle.dumps(monitor)
     assert len(pickle.dumps(monitor.update(*draw(100_000, 2)))) < 1.05 * len(kept)
     assert state(pickle.loads(kept).update(*draw(100_000, 2))) == state(monitor)
@@ -104,18 +108,54 @@ def test_false_alarms_at_the_cap_are_as_rare_as_stated_over_all_claims():
     assert not is_too_often(alarms, 0.2)
 
 
-@pytest.mark.parametrize("labels_for_rejects", [False, True])
-def test_sparse_labels_do_not_bias_a_mean_cost(draw, labels_for_rejects):
+def test_a_mean_cost_takes_the_labels_of_all_answers_or_of_none(draw):
     certificate = rb.certify(*draw(3000, 0), reject_cost=0.2)
-    y, scores = draw(100_000, 1)
+    y, scores = draw(2000, 1)
     accepted = certificate.accepts(scores)
-    is_labelled = (np.random.default_rng(0).random(len(y)) < 0.2) & (accepted | labels_for_rejects)
-    monitor = rb.Monitor(certificate).update(np.ma.array(y, mask=~is_labelled), scores)
-    (claim,) = monitor.claims
+    monitor = rb.Monitor(certificate).update(np.where(accepted, y, None), scores)
     cost = np.where(accepted, (scores > 0.5) != y, 0.2)
-    assert claim.estimate == pytest.approx(cost.mean(), abs=3 * cost.std() / claim.n**0.5)
-    assert claim.n_unlabelled == (accepted & ~is_labelled).sum()
-    assert not monitor.alarm
+    assert monitor.claims[0].estimate == pytest.approx(cost.mean())
+    with pytest.raises(ValueError, match="row 2001 needs a label.*mean cost"):
+        monitor.update([None, None], [0.5, 0.999])
+    assert monitor.n == 2000
+
+    unlabelled = rb.Monitor(certificate).update(scores=scores)
+    assert not unlabelled.alarm
+    assert unlabelled.statement.startswith("The promise itself was not checked")
+    with pytest.raises(ValueError, match="mean cost"):
+        unlabelled.update([1], [0.999])
+
+
+@pytest.mark.parametrize("reject_cost", [-1.0, 1.5])
+def test_a_reject_may_cost_what_no_answer_can(reject_cost):
+    rng = np.random.default_rng(0)
+
+    def rows(n):
+        return {"scores": rng.random(n), "loss": 1.0 * (rng.random(n) < 0.3)}
+
+    monitor = rb.Monitor(rb.certify(**rows(500), reject_cost=reject_cost)).update(**rows(2000))
+    assert np.isfinite(monitor.trace.against).all()
+    assert monitor.claims[0].estimate == pytest.approx(min(reject_cost, 0.3), abs=0.04)
+
+
+def test_threads_lose_no_rows_and_a_copy_goes_its_own_way(certificate, draw):
+    monitor = rb.Monitor(certificate)
+    batches = [draw(2000, seed, flipped=0.3 * (seed == 7)) for seed in range(1, 41)]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda batch: monitor.update(*batch), batches))
+    assert (monitor.n, monitor.alarm) == (80_000, True)
+    for twin in copy.copy(monitor), copy.deepcopy(monitor):
+        assert (twin.update(*draw(5, 50)).n, monitor.n) == (80_005, 80_000)
+
+
+def test_the_limits_of_the_share_allow_for_every_score_that_was_compared():
+    rng = np.random.default_rng(0)
+    score = rng.random(2000)
+    correct = rng.random(2000) > 0.4 * (1 - score) ** 2
+    alone = rb.certify(scores=score, correct=correct, max_error=0.05)
+    among_ten = replace(alone, scores_compared=tuple("abcdefghij"))
+    (limits,) = (it.limits for it in rb.Monitor(among_ten, false_alarm=0.1).shares)
+    assert limits == pytest.approx(rb.Monitor(alone, false_alarm=0.01).shares[0].limits)
 
 
 @pytest.mark.parametrize(("shape", "direction"), [(0.35, "fallen"), (0.03, "risen")])

@@ -1,7 +1,5 @@
 """`validate`, against scipy's binomial test, the planner's boundary and means worked by hand."""
 
-import warnings
-
 import numpy as np
 import pytest
 from scipy.stats import binom, binomtest
@@ -126,6 +124,7 @@ def test_segments_are_tested_apart_and_a_failed_one_is_named(draw):
     site = np.where(np.arange(4000) < 10, "tiny", np.tile(["a", "b"], 2000))
     rows = {"scores": np.abs(p - 0.5), "segments": site}
     certificate = rb.certify(**rows, correct=(p > 0.5) == y, max_error=0.05)
+    rows["scores"] = np.abs(draw(4000, 1)[1] - 0.5)
     result = rb.validate(certificate, **rows, correct=site == "a")
     assert [(it.segment, it.verdict) for it in result.claims] == [
         ("a", "confirmed"),
@@ -170,23 +169,60 @@ def test_a_needed_label_is_never_skipped(certificate, draw):
     early = [None if i == row else label for i, label in enumerate(y)]
     with pytest.raises(ValueError, match=f"row {row} needs a label"):
         rb.validate(certificate, early, scores)
-    with pytest.warns(UserWarning, match=f"stopped at row {row}"):
-        result = rb.validate(certificate, early, scores, sequential=True)
+    result = rb.validate(certificate, early, scores, sequential=True)
+    assert f"stopped at row {row}" in str(result)
     assert (result.verdict, result.n_read, result.missing_row) == ("undecided", row, row)
     late = rb.validate(certificate, [*y[:1000], *[None] * 1000], scores, sequential=True)
     assert (late.verdict, late.missing_row, late.hints) == ("refuted", None, ())
 
 
-def test_sorted_rows_and_the_certificates_own_are_warned_of(certificate, draw):
-    y, scores = draw(300, 1)
-    for order, word in (np.argsort(-y), "label"), (np.argsort(scores), "score"):
-        with pytest.warns(UserWarning, match=f"sorted by {word}"):
-            rb.validate(certificate, y[order], scores[order], sequential=True)
-    with pytest.warns(UserWarning, match="certificate's own"):
-        rb.validate(certificate, *draw(1500, 0))
-    with warnings.catch_warnings(action="error"):
-        rb.validate(certificate, *draw(1500, 1), sequential=True)
-        all_accepted(np.arange(50) == 49, max_error=0.1, sequential=True)
+@BOTH
+@pytest.mark.parametrize("with_costs", [False, True])
+def test_a_dear_reject_does_not_get_a_false_cap_confirmed(sequential, with_costs):
+    """No answer is wrong, and 0.6% are rejected at a cost of 20: the mean cost is 0.12."""
+    rng = np.random.default_rng(0)
+    y = np.arange(200) % 2
+    truth = {"loss": np.zeros(200)}
+    if with_costs:
+        truth = {"y_true": y, "y_pred": y, "costs": [[0, 1], [1, 0]]}
+    claim = {"reject_cost": 20, "max_cost": 0.1, "sequential": sequential}
+    samples = 0.9 - 0.6 * (rng.random((25, 200)) < 0.006)
+    confirmed = sum(bool(rb.validate(0.5, scores=it, **truth, **claim)) for it in samples)
+    assert binomtest(confirmed, 25, 0.05, alternative="greater").pvalue > 0.01
+
+
+@BOTH
+def test_a_reject_may_cost_less_than_any_answer(sequential):
+    rng = np.random.default_rng(0)
+    rows = {"scores": rng.random(2000), "loss": 1 + rng.random(2000), "loss_range": (1, 2)}
+    for cap, verdict in (0.9, "confirmed"), (0.6, "refuted"):  # the mean cost is 0.75
+        result = rb.validate(0.5, **rows, reject_cost=0, max_cost=cap, sequential=sequential)
+        assert result.verdict == verdict
+        assert "from 1 to 2" in result.statement
+
+
+def test_a_headline_says_what_its_promise_depends_on(certificate, draw, patients):
+    y, scores = draw(1000, 1)
+    rejected = f"The rule rejects {1 - certificate.accepts(scores).mean():.1%} of these rows."
+    assert rb.validate(certificate, y, scores).statement.endswith(rejected)
+    assert rb.Monitor(certificate).update(y, scores).statement.endswith(rejected)
+    grouped = rb.validate(certificate, y, scores, groups=np.arange(1000) // 2)
+    assert "each group counts alike" in grouped.statement
+
+    test = rb.diagnostic.certify(*patients(2000, 0), positive="ill", min_npv=0.95, min_ppv=0.95)
+    y, marker = patients(800, 1)
+    for result in rb.validate(test, y, marker), rb.Monitor(test).update(y, marker):
+        assert "the class 'ill'" in result.statement
+        assert f"prevalence of these rows, {np.mean(y == 'ill'):.1%}" in result.statement
+        assert f"{np.mean(test.decide(marker) == 'indeterminate'):.1%}" in result.statement
+
+
+def test_alike_groups_are_drawn_with_a_fresh_seed_that_repeats_the_call():
+    rows = {"scores": np.ones(900), "correct": np.arange(900) % 10 > 0, "max_error": 0.099}
+    result = rb.validate(0.5, **rows, groups=np.arange(900) // 10)
+    again = rb.validate(0.5, **rows, groups=np.arange(900) // 10, rng=result.fresh_seed)
+    assert f"fresh seed {result.fresh_seed:d}" in str(result)
+    assert again.claims == result.claims
 
 
 def test_one_row_of_each_group_is_drawn(draw):
