@@ -110,7 +110,7 @@ class _Blocks:
 
     @property
     def are_small(self) -> bool:
-        return self.sizes @ self.sizes <= _SMALL * len(self.rows)
+        return int(self.sizes @ self.sizes) <= _SMALL * len(self.rows)
 
     @property
     def are_equal(self) -> bool:
@@ -119,7 +119,7 @@ class _Blocks:
     @property
     def are_contiguous(self) -> bool:
         joined = np.count_nonzero(self.keys[1:] == self.keys[:-1])
-        return joined >= 0.8 * (len(self.rows) - len(self.sizes))
+        return int(joined) >= 0.8 * (len(self.rows) - len(self.sizes))
 
 
 def _by_name(name: str, blocks: _Blocks) -> str | None:
@@ -180,7 +180,7 @@ def _measure_alike(values: Floats, pairs: list[tuple[Ints, Ints]], ratio: float)
     ranks = [[np.searchsorted(scale, values[rows]) for rows in pair] for pair in pairs]
     gaps = [(first - second).astype(float) for first, second in ranks]
     # A score that the column fixes exactly may just be computed from it.
-    return gaps[0].any() and _are_alike(gaps, float(np.median(abs(gaps[1]))), ratio)
+    return bool(gaps[0].any()) and _are_alike(gaps, float(np.median(abs(gaps[1]))), ratio)
 
 
 def _are_alike(gaps: list[Floats], near: float, ratio: float) -> bool:

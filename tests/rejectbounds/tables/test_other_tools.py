@@ -119,6 +119,109 @@ def test_labels_that_copy_the_answers_are_stopped_but_a_perfect_model_is_not():
     run(CERTIFY)
 
 
+def test_right_or_wrong():
+    save({"is_correct": ANSWER == TRUTH, "confidence": TOP})
+    run(f"{CERTIFY} --save c.json")
+    assert rb.load("c.json").accepts(TOP).tolist() == EXPECTED.tolist()
+    assert "--correct" in run(f"{CERTIFY} --label is_correct --probability confidence", 2)
+
+
+def test_one_probability_has_two_cutoffs():
+    save({"label": TRUTH, "score": P})
+    assert "predict 1 if score >= 0." in check_as_plain()
+
+
+@pytest.mark.parametrize(
+    ("columns", "flags", "message"),
+    [
+        ({"churned": TRUTH, "Label": ANSWER, "Score": TOP}, "", "may be in 'churned'"),
+        ({"left": WORDS[TRUTH], "label": ANSWER, "p0": 1 - P, "p1": P}, "", "with --label"),
+        ({"label": ANSWER, "score": TOP}, "", "may be the confidence"),
+        ({"label": TRUTH, "confidence": TOP}, "--probability confidence", "may be the confidence"),
+        ({"churned": TRUTH, "Label": ANSWER, "Score": TOP - 0.2}, "--label churned", "two ways"),
+        ({"id2": TRUTH, "label": TRUTH, "score": TOP}, "--label id2", "two ways"),
+        ({"label": TRUTH + 1, "probs": BOTH.tolist()}, "", "has no probability column"),
+        ({"label": [0, 1, 0], "probs": [[1, 0], [1, 0], [1]]}, "", "row 4, column 'probs'"),
+        ({"label": TRUTH, "score": LOGIT}, "", "--logit"),
+        ({"label": TRUTH, "score": P}, "--lower-is-surer", "that --score names"),
+        ({"label": TRUTH, "marker": 100 * P}, "", "--marker"),
+        ({"label": [0, 1], "p0": ["x", 1], "p1": [0, "y"]}, "", "Also row 3, column 'p1': 'y'"),
+    ],
+)
+def test_what_has_two_readings_or_none_is_refused(columns, flags, message):
+    save(columns)
+    assert message in run(f"{CERTIFY} {flags}", 2)
+
+
+def test_a_diagnostic_test_doubts_a_label_too():
+    save({"churned": TRUTH, "Label": ANSWER, "Score": P})
+    assert "with --label" in run("certify in --min-sensitivity 0.8", 2)
+    save({"label": TRUTH, "marker": 100 * P})
+    assert "positive if marker" in run("certify in --min-sensitivity 0.8 --marker marker")
+    assert "--direction" in run("certify in --min-sensitivity 0.8 --lower-is-surer", 2)
+
+
+@pytest.mark.parametrize(
+    ("columns", "flags", "scores", "rule"),
+    [
+        ({"prediction": ANSWER, "h": ENTROPY}, "--score h --lower-is-surer", ENTROPY, "if h <= 0."),
+        ({"logit": LOGIT}, "", LOGIT, "0 if logit <= -"),
+        ({"z": LOGIT}, "--logit z", LOGIT, "predict 1 if z >= "),
+    ],
+)
+def test_a_certificate_remembers_direction_and_scale(columns, flags, scores, rule):
+    save({"label": TRUTH} | columns)
+    assert rule in check_as_plain(f"{flags} --report r.html")
+    certificate = rb.load("c.json")
+    assert certificate.accepts(scores, ANSWER).tolist() == EXPECTED.tolist()
+    cutoff = abs(float(certificate.rejector.rule.split("= ")[1].split(",")[0]))
+    by_hand = scores <= cutoff if "lower" in flags else abs(scores) >= cutoff
+    assert by_hand.tolist() == EXPECTED.tolist()
+    assert f"{EXPECTED.sum()}" in run("validate c.json in")
+    assert not json.loads(run("monitor c.json in --json"))["alarm"]
+
+
+def test_a_backwards_score_names_the_flag():
+    save({"label": TRUTH, "prediction": ANSWER, "entropy": ENTROPY, "top": TOP})
+    assert "use --lower-is-surer" in run(f"{CERTIFY} --score entropy", 3)
+    assert "leave out --lower-is-surer" in run(f"{CERTIFY} --score top --lower-is-surer", 3)
+    save({"label": TRUTH, "p": 1 - P})
+    assert "which class each column belongs to" in run(CERTIFY, 3)
+    save({"correct": ANSWER == TRUTH, "entropy": ENTROPY, "top": TOP})
+    run(f"{CERTIFY} --score top --score entropy --lower-is-surer --save c.json")
+    assert rb.load("c.json").accepts([0.01, 0.69]).tolist() == [True, False]
+
+
+def test_log_probabilities_of_minus_infinity():
+    logs = np.where(BOTH == 0.001, -np.inf, np.log(BOTH))
+    assert np.isinf(logs).any()
+    save({"label": TRUTH, "logprob_0": logs[:, 0], "logprob_1": logs[:, 1]})
+    check_as_plain()
+
+
+def test_no_header():
+    save(PLAIN, header=False)
+    assert "--no-header" in run(CERTIFY, 2)
+    assert "if column 3 >=" in check_as_plain("--label 1 --prediction 2 --score 3", "--no-header")
+    save({"p0": 1 - P, "p1": P, "label": TRUTH + 1}, header=False)
+    for flags in ("", "--probability 1 --probability 2"):  # column 1 need not be class 1's
+        assert "CLASS=" in run(f"{CERTIFY} --no-header --label 3 {flags}", 2)
+
+
+def test_formats_that_are_not_read_are_named():
+    Path("in").write_text("% Iris\n\n@RELATION r\n@ATTRIBUTE label {0,1}\n@DATA\n0\n")
+    assert "ARFF" in run(CERTIFY, 2)
+    with zipfile.ZipFile("in", "w") as archive:
+        archive.writestr("scores.csv", "label,p\n0,0.1\n")
+    assert "zip archive of 'scores.csv'" in run(CERTIFY, 2)
+    save_npz(label=np.array([0, None]))
+    assert "never unpickled" in run(CERTIFY, 2)
+    Path("in").write_text('{"label": 0}\n\n[1]\n')
+    assert "row 3: JSON Lines" in run(CERTIFY, 2)
+    Path("in").write_bytes(gzip.compress(b"label,p\n0,0.1\n")[:-9])
+    assert "damaged" in run(CERTIFY, 2)
+
+
 @pytest.mark.parametrize("name", ["gz", "npz"])
 def test_limits_hold_after_unpacking(name, monkeypatch):
     FORMATS[name]()
@@ -288,7 +391,7 @@ def test_the_largest_of_three_scores_is_the_truth_only_by_a_flag():
     scores = np.random.default_rng(0).dirichlet([1, 1, 1], 100)
     save({"label": scores.argmax(axis=1)} | {f"p{k}": scores[:, k] for k in range(3)})
     assert "may hold the model's predictions" in run(CERTIFY, 2)
-    assert "accept every row" in run(f"{CERTIFY} --label label")
+    assert "at most 10% of accepted" in run(f"{CERTIFY} --label label")
 
 
 def test_a_remembered_label_does_not_beat_another_usual_name():
