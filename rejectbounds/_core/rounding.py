@@ -65,11 +65,11 @@ def safe_threshold(
     below = scores.max(where=scores < span.low, initial=-_LARGEST)
     for _ in range(2):  # the span may begin just short of a score that it does not count on
         above = scores.min(where=scores > below, initial=_LARGEST)
-        low, high = raised(below), lowered(above)
+        low, high = float(raised(below)), float(lowered(above))
         if reaches is not None:
-            low = moved(scores, reaches).max(where=scores <= below, initial=low)
-            high = moved(scores, -reaches).min(where=scores > below, initial=high)
-        gap = span.within(Span(float(low), float(high)))
+            low = float(moved(scores, reaches).max(where=scores <= below, initial=low))
+            high = float(moved(scores, -reaches).min(where=scores > below, initial=high))
+        gap = span.within(Span(low, high))
         if gap is not None:
             return shortest(np.array([gap.low]), np.array([gap.high]), mirrored).item()
         below = above

@@ -130,7 +130,7 @@ class ComputedRanking(Ranking):
             rows = np.flatnonzero(np.isin(score, np.unique(score[tied])))
             cell = np.zeros(len(score), np.intp)
             cell[rows] = _cells(np.column_stack([score[rows], inputs(rows)]))
-            hits = np.bincount(cell[rows], ~wrong[rows])[cell[tied]]
+            hits = np.bincount(cell[rows[~wrong[rows]]], minlength=len(rows))[cell[tied]]
             shares = hits / np.bincount(cell[tied])[cell[tied]]
             ahead[is_tied] = _ahead_in_ties(score[tied], ahead[is_tied], hits, shares)
         ranks = np.sort(ahead) + np.arange(1, len(ahead) + 1)
@@ -159,7 +159,7 @@ def _cells(inputs: Floats) -> Ints:
     return cell
 
 
-def _ahead_in_ties(ascending: Floats, above: Ints, hits: Floats, shares: Floats) -> Ints:
+def _ahead_in_ties(ascending: Floats, above: Ints, hits: Ints, shares: Floats) -> Ints:
     """The fewest hits ahead of each tie's first, second, … error, in any order of its cells.
 
     An error has ``above`` hits out of reach and ``hits`` in its cell, or ``shares`` for each error.
