@@ -14,12 +14,7 @@ from .._models.scaled_model import ScaledModel
 from .._report.explanation import ExplainedRows, weightiest_features
 from . import _options as options
 from ._files import check_table_output, open_table
-from ._output import note, say, say_json
-
-_NO_PROMISE = (
-    "this model has no certificate: its study certified no rule that accepts rows, or was given "
-    "another threshold. Its accepted rows and decisions come with no promise"
-)
+from ._output import FAILED, say, say_json
 
 
 @click.command("explain")
@@ -63,7 +58,8 @@ def command(
     """Say why new rows are rejected, and what would get them accepted.
 
     MODEL is from `study --save`. FILE is a table (or -) with the model's features. If the study
-    made a diagnostic test, each row also gets its `result`.
+    made a diagnostic test, each row also gets its `result`. Unless you give --theta, a model
+    with no promise ends with status 3, and one whose rule accepts no row is refused.
 
     \b
     rejectbounds explain model.json new.csv --frozen age -o explained.csv
@@ -87,8 +83,6 @@ def command(
         features = weightiest_features(model, X, explanation, top)
         results = None if model.test is None else model.decide(X)
         rows = ExplainedRows(model, X, explanation, features, moved, results)
-        if rows.is_uncertified and theta is None:
-            note(_NO_PROMISE, "Warning")
         if output is not None:
             write_table(table, rows.columns(), output)
         if as_json:
@@ -103,25 +97,15 @@ def command(
         else:
             details = rows.rejects(table.row_number) if output is None else []
             say([*rows.headline(), *details], err=output == "-")
+    if theta is None and not (explanation.certified or model.test):
+        raise SystemExit(FAILED)
 
 
 def _at_theta(
     model: ScaledModel | PrototypeModel, theta: float | None, table: Table
 ) -> ScaledModel:
     if isinstance(model, ScaledModel):
-        if theta is None:
-            return model
-        return ScaledModel(
-            model.model,
-            model.feature_names,
-            theta,
-            model.center,
-            model.scale,
-            test=model.test,
-            encoding=model.encoding,
-            novelty=model.novelty,
-            rejects_novel=model.rejects_novel,
-        )
+        return model if theta is None else model.at_theta(theta)
     if theta is None or len(table.columns) != model.n_features:
         raise ValueError(
             "this model was saved without a threshold or names, so it needs --theta and a table "

@@ -8,7 +8,15 @@ from reject_geometry import GMLVQ
 
 from .._io.tables import read_features
 from .._report import simulation as shown
-from .._simulation.audit import ALL_CHECKS, ALL_FAMILIES, CHECKS, SIZES, TRIALS, audit
+from .._simulation.audit import (
+    ALL_CHECKS,
+    ALL_FAMILIES,
+    CHECKS,
+    KNOWN_FAMILIES,
+    SIZES,
+    TRIALS,
+    audit,
+)
 from .._simulation.presets import NAMES
 from .._simulation.split import simulate_split
 from .._simulation.world import Population, World
@@ -34,7 +42,7 @@ _AUDIT_ONLY = ("checks", "max_error", "max_reject", "kappa")
     "--check", "checks", type=click.Choice(ALL_CHECKS), multiple=True, help="Repeatable."
 )
 @options.option(
-    "--family", "families", type=click.Choice(ALL_FAMILIES), multiple=True, help="Repeatable."
+    "--family", "families", type=click.Choice(KNOWN_FAMILIES), multiple=True, help="Repeatable."
 )
 @options.prototypes
 @options.option("--reject-cost", type=options.RATE, default=0.2, help="An error costs 1.")
@@ -53,7 +61,7 @@ def command(
     """Count how often the bounds and certificates fail, or find the best split.
 
     Each trial trains a GMLVQ on fresh rows. By default: two_gaussians, 500 and 4,000 rows, every
-    family, and every check but serving.
+    family but prototype_threshold, and every check but serving.
 
     \b
     rejectbounds simulate --world outliers --trials 200 --jobs -1 --resume trials.jsonl

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from .._core.dealer import SplitSeed
 from .._core.labels import Label, classes_in
 from .._diagnostic.claims import CLAIMS
 from .._diagnostic.request import INDETERMINATE_WAYS
@@ -64,13 +65,13 @@ _test_options = options.group(
 @options.option("--slack", type=options.RATE, default=0.05, help="Of a useful published bound.")
 @options.confidence
 @options.method
-@options.seed
+@options.split_seed
 @options.option("--save", metavar="FILE", help="Write the model and its scaler, for `explain`.")
 @page_options(figures="study")
 @options.option("--no-figures", is_flag=True, help="Write no plots.")
 @options.as_json
 def command(
-    data: str, save: str | None, prototypes: int, seed: int, as_json: bool, **flags: Any
+    data: str, save: str | None, prototypes: int, seed: SplitSeed, as_json: bool, **flags: Any
 ) -> None:
     """Train a GMLVQ, bound and certify its rejectors, and explain its rejects.
 
@@ -108,7 +109,7 @@ def command(
     if save is not None:
         save_model(result.model, save)
         has_promise = result.model.certificate or result.model.test
-        note(save if has_promise else f"{save}, whose decisions come with no promise", "Wrote")
+        note(save if has_promise else f"{save}, which comes with no promise", "Wrote")
     if files.paths:
         files.write(shown.page(result, source, positive), notes)
     if not result.certificate.certified:

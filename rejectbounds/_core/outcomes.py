@@ -44,7 +44,7 @@ def sample_of(
     if loss_range is not None and loss is None:
         raise ValueError("loss_range goes only with loss")
     if y_true is not None:
-        if by_prototype and classes is not None:
+        if by_prototype:
             sample = _of_prototypes(y_true, scores, y_pred, classes)
         else:
             sample = labelled_sample(y_true, scores, y_pred, classes, expected)
@@ -81,10 +81,19 @@ def new_losses(
     return np.array(costs)[positions, rows.predicted]
 
 
-def _of_prototypes(y_true: Any, scores: Any, y_pred: Any, labels: ArrayLike) -> Sample:
+def _of_prototypes(y_true: Any, scores: Any, y_pred: Any, labels: ArrayLike | None) -> Sample:
     """``labels`` holds each column's class. A class with no prototype is always an error."""
     check_same_rows(y_true=y_true, scores=scores, y_pred=y_pred)
-    truth, labels = as_labels("y_true", y_true), as_labels("classes", labels)
+    truth, labels = (
+        as_labels("y_true", y_true),
+        as_labels("classes", [] if labels is None else labels),
+    )
+    if len(set(labels.tolist())) == len(labels):
+        raise ValueError(
+            "family='prototype_threshold' needs scores with a column for each prototype, and each "
+            "one's class in classes, where some class has several. For a column for each class, as "
+            "from model.strengths(X), use family='class_threshold'"
+        )
     as_label_pair(truth[:1], labels[:1])
     classes = classes_in(truth, labels)
     owners = tuple(class_positions("classes", labels, classes).tolist())

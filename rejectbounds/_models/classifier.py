@@ -3,13 +3,13 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
 from sklearn.frozen import FrozenEstimator
-from sklearn.utils import Tags, _safe_indexing, check_random_state, get_tags, indexable
+from sklearn.utils import Tags, _safe_indexing, get_tags, indexable
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
@@ -19,6 +19,7 @@ from _reject_common.arrays import Floats, Mask, as_labels, refuse_masked
 from _reject_common.checks import one_of, open_fraction
 
 from .._certify.certify import certify
+from .._core.checks import Overrule, reviewing
 from .._core.columns import check_same_rows
 from .._core.labels import Label, as_label_pair
 from .._core.partition import group_codes, one_a_row
@@ -26,7 +27,9 @@ from .._diagnostic.certificate import DiagnosticCertificate
 from .._diagnostic.certify import certify as certify_test
 from .._rejectors.risk import decisions
 from . import diagnosis, training
+from .independence import certified, check_rows
 from .strengths import (
+    family_for,
     for_all_classes,
     output_for_classes,
     output_to_certify,
@@ -68,8 +71,8 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     reject_label : label, optional
         What `predict` gives for a rejected row. With None it gives the model's prediction, as
         scikit-learn expects, and the guarantee covers only `accepts`.
-    random_state : int, RandomState or None
-        With a hash of the rows, draws the split.
+    random_state : "auto", int, RandomState or None
+        Draws the split, as ``rng`` does in `certify`.
     max_loss, costs, rank_by, group_method
         As in `certify`.
     min_sensitivity, min_specificity, min_npv, min_ppv : float, optional
@@ -78,6 +81,8 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         are then the test's, which may differ from the model's predictions.
     positive, prevalence, indeterminate
         As in `diagnostic.certify`.
+    overrule : str or sequence of str
+        The checks on the rows whose findings you know to be wrong. The certificate records them.
 
     Attributes
     ----------
@@ -115,7 +120,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         kappa: float = 0.7,
         response_method: str = "auto",
         reject_label: Label = None,
-        random_state: int | np.random.RandomState | None = 0,
+        random_state: int | np.random.RandomState | Literal["auto"] | None = "auto",
         max_loss: float | None = None,
         costs: ArrayLike | None = None,
         rank_by: str | Sequence[str] | None = None,
@@ -127,6 +132,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         positive: Label = None,
         prevalence: float | None = None,
         indeterminate: str = "included",
+        overrule: Overrule = (),
     ) -> None:
         self.estimator = estimator
         self.reject_cost = reject_cost
@@ -150,6 +156,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.positive = positive
         self.prevalence = prevalence
         self.indeterminate = indeterminate
+        self.overrule = overrule
 
     def fit(
         self,
@@ -181,11 +188,24 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         -------
         self
 
+        Raises
+        ------
+        FindingError
+            If rows are copies, or a frame's column shows several rows of one patient.
+
         Warns
         -----
         UserWarning
             If a claim could not be certified.
         """
+        with reviewing(self.overrule):
+            self._fit(X, y, groups, segments, fit_params)
+        if not self.certificate_.all_certified:
+            failure = [self.certificate_.statement, *self.certificate_.hints]
+            warnings.warn("Not certified. " + " ".join(failure), stacklevel=2)
+        return self
+
+    def _fit(self, X: Any, y: Any, groups: Any, segments: Any, fit_params: dict[str, Any]) -> None:
         check_same_rows(X=X, y=y, groups=groups, segments=segments)
         refuse_masked("y", y)
         labels = column_or_1d(y, warn=True)
@@ -193,7 +213,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             as_labels("y", labels)  # names the row of a NaN
         check_classification_targets(labels)
         X, labels = indexable(np.asarray(X) if _is_bare_array_like(X) else X, labels)
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        rng = training.as_rng(self.random_state)
         is_frozen = isinstance(self.estimator, FrozenEstimator)
         classes = self.estimator.classes_ if is_frozen else np.unique(labels)
         if self.reject_label is not None and self.reject_label in classes.tolist():
@@ -204,8 +224,11 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             for name, values in {"groups": groups, "segments": segments}.items()
             if values is not None
         }
+        codes = None if groups is None else group_codes(groups, len(labels))
+        check_rows(X, labels, codes)
 
         kernel_columns = None
+        lottery = None
         if is_frozen:
             if fit_params:
                 raise ValueError(
@@ -215,28 +238,29 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             model = self.estimator
             held_out = np.arange(len(labels))
         else:
-            codes = None if groups is None else group_codes(groups, len(labels))
             kappa = open_fraction("kappa", self.kappa)
-            training_rows, held_out = training.split(X, labels, codes, kappa, seed)
+            lottery = training.lottery_of(X, labels, codes, rng)
+            units = "rows" if groups is None else "groups"
+            training_rows, held_out = training.split(lottery, labels, kappa, units)
             kernel_columns = training.kernel_columns(self.estimator, X, len(labels), training_rows)
             X = training.with_columns(X, kernel_columns)
             routed = training.routed(self, groups, fit_params)
             model = training.trained(self.estimator, X, labels, routed, training_rows)
 
-        output = output_to_certify(
-            model, _safe_indexing(X, held_out), classes, self.family, self.response_method
-        )
+        family = family_for(model, self.family)
+        scoring = family, self.response_method
+        output = output_to_certify(model, _safe_indexing(X, held_out), classes, *scoring)
         arguments: dict[str, Any] = {name: values[held_out] for name, values in columns.items()}
         arguments |= claims
-        arguments |= {"y_true": labels[held_out], "confidence": self.confidence, "rng": seed}
+        arguments |= {"y_true": labels[held_out], "confidence": self.confidence, "rng": rng}
         certificate: Any
         if diagnosis.asks_for_test(vars(self)):
             marker = diagnosis.marker_of(output["scores"], classes, claims["positive"])
-            certificate = certify_test(marker=marker, **arguments)
+            certificate = certified(certify_test, lottery, marker=marker, **arguments)
             which = f"The marker is the model's score for {certificate.positive!r}, and no other."
             certificate = replace(certificate, hints=(*certificate.hints, which))
         else:
-            certificate = certify(**output, **arguments)
+            certificate = certified(certify, lottery, **output, **arguments | {"family": family})
         if fit_params:
             certificate = replace(certificate, assumptions=(*certificate.assumptions, UNWEIGHTED))
         self.certificate_ = certificate
@@ -244,10 +268,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self._kernel_columns = kernel_columns
         self.classes_ = classes
         self.validation_rows_ = held_out
-        if not self.certificate_.all_certified:
-            failure = [self.certificate_.statement, *self.certificate_.hints]
-            warnings.warn("Not certified. " + " ".join(failure), stacklevel=2)
-        return self
+        self._scoring = scoring  # as certified, whatever set_params changes later
 
     def _claims(self, classes: NDArray[Any]) -> dict[str, Any]:
         """The settings that `certify` or `diagnostic.certify` is to get."""
@@ -286,11 +307,9 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         certificate = self.certificate_
         if not isinstance(certificate, DiagnosticCertificate):
             rejector = certificate.rejector
-            return predicted_and_accepted(
-                model, rejector, X, self.family, self.response_method, segments
-            )
+            return predicted_and_accepted(model, rejector, X, *self._scoring, segments)
         classes = self.classes_
-        scores, y_pred = output_for_classes(model, X, classes, self.family, self.response_method)
+        scores, y_pred = output_for_classes(model, X, classes, *self._scoring)
         marker = diagnosis.marker_of(scores, classes, certificate.positive)
         results = diagnosis.results_of(certificate, marker, segments)
         return diagnosis.answers(results, y_pred, classes, certificate.positive)

@@ -11,12 +11,16 @@ from numpy.typing import NDArray
 from _reject_common.arrays import Floats, Ints, Mask
 from _reject_common.display import Shown
 
+from .._core.checks import Finding
 from .._core.labels import listed
 from .._core.missing import is_gap
+from .._stats.binomial import lower_limit, upper_limit
 
 MAX_CATEGORIES = 100
 MAX_ENCODED = 2000
 _GAPS = {"", "?", "na", "n/a", "nan", "null"}
+_BY_CHANCE = 1e-4
+_MORE_GAPS = 0.1  # as a share of the rows, which another mix of cases may explain
 
 Cells = NDArray[Any]  # one column: floats with NaN, or text with None
 
@@ -37,6 +41,8 @@ class Column(Shown):
         The range of a number.
     step : float
         What a number moves by: 1 if it is whole, its range if it has two values, otherwise 0.
+    most_gaps : float
+        An upper limit on the share of gaps in the population that the training rows came from.
     """
 
     name: str
@@ -45,6 +51,7 @@ class Column(Shown):
     low: float = 0.0
     high: float = 1.0
     step: float = 0.0
+    most_gaps: float = 1.0
 
     @property
     def codes(self) -> Floats:
@@ -125,6 +132,22 @@ class Encoding(Shown):
         """For each row and column, whether it holds a category that no training row had."""
         pairs = zip(self.columns, table, strict=True)
         return np.column_stack([column.is_unseen(cells) for column, cells in pairs])
+
+    def lost_column(self, table: list[Cells]) -> Finding | None:
+        """Gaps are filled, so a promise holds only while they are about as common as they were."""
+        for column, cells in zip(self.columns, table, strict=True):
+            n_gaps = int(gaps(cells).sum()) if column.most_gaps < 1 else 0
+            if (
+                n_gaps
+                and lower_limit(n_gaps, len(cells), _BY_CHANCE) > column.most_gaps + _MORE_GAPS
+            ):
+                cause = (
+                    f"column {column.name!r} is missing in {n_gaps:,} of {len(cells):,} rows, far "
+                    "more often than in the study"
+                )
+                facts = {"column": column.name, "gaps": n_gaps, "rows": len(cells)}
+                return Finding("codes", cause, "Supply its values, or study rows like these", facts)
+        return None
 
     def lie_between_categories(self, encoded: Floats) -> Mask:
         """The same as `unseen`, from encoded rows."""
@@ -210,12 +233,13 @@ def _fitted(name: str, cells: Cells) -> Column:
 
     if gaps(cells).all():
         raise ValueError(f"X has no value in the column {name!r} of any training row: leave it out")
+    most_gaps = float(upper_limit(gaps(cells).sum(), len(cells), _BY_CHANCE))
     if cells.dtype.kind == "f":
         median = float(SimpleImputer(strategy="median").fit(cells[:, None]).statistics_[0])
         values = np.unique(cells[~np.isnan(cells)])
         low, high = float(values[0]), float(values[-1])
         step = high - low if len(values) == 2 else float((values % 1 == 0).all())
-        return Column(name, median, (), low, high, step)
+        return Column(name, median, (), low, high, step, most_gaps)
     # Spellings that differ in case are one category, written as it first is.
     spelt = {_key(text): text for text in cells[::-1] if text is not None}
     present = np.array([[spelt[_key(text)]] for text in cells if text is not None], object)
@@ -226,7 +250,7 @@ def _fitted(name: str, cells: Cells) -> Column:
             "categories: leave it out if it is a name, a date or an identifier"
         )
     commonest = SimpleImputer(strategy="most_frequent").fit(present).statistics_[0]
-    return Column(name, commonest, categories)
+    return Column(name, commonest, categories, most_gaps=most_gaps)
 
 
 def _as_numbers(name: str, cells: Cells) -> Floats:

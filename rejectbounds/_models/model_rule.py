@@ -21,6 +21,12 @@ def accepts_all(rejector: Rejector) -> bool:
     return max(rejector.thresholds) <= lowest_score
 
 
+def accepts_none(rejector: Rejector) -> bool:
+    if rejector.family == "two_threshold":
+        return max(rejector.thresholds) == np.inf
+    return min(rejector.thresholds) >= 1  # RelSim's greatest
+
+
 def rule_of(rejector: Rejector, model: PrototypeModel) -> tuple[Theta, Limits | None]:
     """The model's θ, and the two thresholds that take its place if the family is on distances."""
     thresholds = rejector.thresholds

@@ -15,13 +15,14 @@ from _reject_common.results import ComparedByValue
 from reject_geometry import Attributions, PrototypeModel
 
 from .._certify.certificate import Certificate
+from .._core.checks import Overrule, reviewing, stop, worded
 from .._core.columns import are_just_numbered, names_of, not_matched, positions_by_name
 from .._diagnostic.certificate import DiagnosticCertificate
 from .._diagnostic.rule import RESULTS
 from . import nearest
 from .diagnosis import marker_of, results_of
 from .encoding import Cells, Encoding, columns_of
-from .model_rule import NO_LIMITS, Limits, ModelRule, Theta, accepts_all, rule_of
+from .model_rule import NO_LIMITS, Limits, ModelRule, Theta, accepts_all, accepts_none, rule_of
 from .novelty import Novelty
 from .plausible import Search, checked_bounds, frozen_features
 from .row_results import NOVEL, RowCounterfactuals, RowExplanation
@@ -45,7 +46,8 @@ class ScaledModel(Shown, ComparedByValue):
     center, scale : array-like, optional
         One for each feature; by default 0 and 1.
     certificate : Certificate, optional
-        The guarantee for accepting at RelSim ≥ ``theta``.
+        The guarantee for accepting at RelSim ≥ ``theta``. With one that accepts no row, the model
+        refuses to explain any.
     test : DiagnosticCertificate, optional
         A diagnostic test on the positive class's signed RelSim, for `decide`. Its cut-offs have
         nothing to do with ``theta``.
@@ -133,6 +135,21 @@ class ScaledModel(Shown, ComparedByValue):
             limits=limits,
         )
 
+    def at_theta(self, theta: float | Sequence[float]) -> "ScaledModel":
+        """The same model at a threshold of your own, which has no promise.
+
+        Parameters
+        ----------
+        theta : float or sequence of float
+            The threshold on RelSim, or one for each prototype.
+
+        Returns
+        -------
+        ScaledModel
+            Without the certificate.
+        """
+        return replace(self, theta=theta, certificate=None, limits=None)  # type: ignore[arg-type]
+
     def standardize(self, X: ArrayLike) -> Floats:
         """Scale rows.
 
@@ -174,21 +191,45 @@ class ScaledModel(Shown, ComparedByValue):
             raise ValueError(f"X must have {len(self.feature_names)} features, got {len(columns)}")
         return columns
 
+    def _served(self, X: Any, overrule: Overrule) -> list[Cells]:
+        """The columns of rows that a promise is to cover."""
+        columns = self._columns(X)
+        with reviewing(overrule):
+            stop(self._encoding.lost_column(columns) if self.certificate or self.test else None)
+        return columns
+
+    @property
+    def _has_no_rule(self) -> bool:
+        return self.certificate is not None and accepts_none(self.certificate.rejector)
+
+    @property
+    def _is_certified(self) -> bool:
+        certificate = self.certificate
+        return bool(certificate and certificate.rejects_novel == self.rejects_novel)
+
     @property
     def _rule(self) -> ModelRule:
+        if self._has_no_rule:
+            how = worded("the model's at_theta(0.5)", "--theta 0.5")
+            raise ValueError(
+                "this model's study certified no rule that accepts a row, so no row gets an "
+                f"answer. To explore a threshold that has no promise, use {how} or another value"
+            )
         return ModelRule(self.model, self.theta, self.limits)
 
     @property
     def _encoding(self) -> Encoding:
         return self.encoding or Encoding.of_free_numbers(self.feature_names)
 
-    def decide(self, X: ArrayLike) -> NDArray[Any]:
+    def decide(self, X: ArrayLike, *, overrule: Overrule = ()) -> NDArray[Any]:
         """The diagnostic test's result for each row.
 
         Parameters
         ----------
         X : array-like
             Rows in their own units. A frame's columns are matched by name.
+        overrule : str or sequence of str
+            The checks whose findings are not to stop the call.
 
         Returns
         -------
@@ -202,11 +243,13 @@ class ScaledModel(Shown, ComparedByValue):
         """
         if self.test is None:
             raise ValueError("this model has no diagnostic test: use explain for its rejects")
-        strengths = self.model.strengths(self.standardize(X))
+        strengths = self.model.strengths(self._scaled(self._encoded(self._served(X, overrule))))
         marker = marker_of(strengths, self.model.classes, self.test.positive)
         return np.array(RESULTS)[results_of(self.test, marker)]
 
-    def explain(self, X: ArrayLike, *, rule: str = "pair") -> RowExplanation:
+    def explain(
+        self, X: ArrayLike, *, rule: str = "pair", overrule: Overrule = ()
+    ) -> RowExplanation:
         """Say which rows are rejected at ``theta``, and why.
 
         Parameters
@@ -215,14 +258,22 @@ class ScaledModel(Shown, ComparedByValue):
             Rows in their own units. A frame's columns are matched by name.
         rule : {"pair", "hull"}
             As in `PrototypeModel.explain`.
+        overrule : str or sequence of str
+            The checks whose findings are not to stop the call.
 
         Returns
         -------
         Explanation
             Each row's kind. It also has ``novel``, the ``novel_features`` behind that, the
             columns whose category is ``unseen``, and whether the rule is ``certified``.
+
+        Raises
+        ------
+        ValueError
+            If the certified rule accepts no row. A `FindingError`, if a column has far more gaps
+            than the promise allows for.
         """
-        columns = self._columns(X)
+        columns = self._served(X, overrule)
         standard = self._scaled(self._encoded(columns))
         kinds = self._rule.explain(standard, rule)
         unseen = self._encoding.unseen(columns)
@@ -237,7 +288,7 @@ class ScaledModel(Shown, ComparedByValue):
             novel_features=behind,
             unseen=tuple(tuple(names[row]) for row in unseen),
             rejects_novel=self.rejects_novel,
-            certified=bool(self.certificate),
+            certified=self._is_certified,
         )
 
     def _novel(self, standard: Floats, unseen: Mask) -> tuple[Mask, tuple[tuple[str, ...], ...]]:
@@ -344,6 +395,8 @@ class ScaledModel(Shown, ComparedByValue):
 def _is_for(
     certificate: Certificate, model: PrototypeModel, theta: Theta, limits: Limits | None
 ) -> bool:
+    if accepts_none(certificate.rejector):
+        return True
     if limits == NO_LIMITS and accepts_all(certificate.rejector):
         return True
     return rule_of(certificate.rejector, model) == (theta, limits)

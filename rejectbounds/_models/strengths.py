@@ -48,17 +48,28 @@ def predicted_and_accepted(
     return y_pred, accepted
 
 
+def family_for(estimator: Any, family: str) -> str:
+    """With one prototype a class, a threshold for each prototype is one for each class."""
+    if not (family in KNOWN and KNOWN[family].by_prototype):
+        return family
+    final = unwrapped(estimator)[1]
+    model = getattr(final, "model_", None)
+    if not isinstance(model, PrototypeModel):
+        raise ValueError(f"family={family!r} needs a GMLVQ and its RelSim, got {final!r}")
+    return family if len(model.labels) > len(model.classes) else "class_threshold"
+
+
 def output_to_certify(
     estimator: Any, X: Any, classes: NDArray[Any], family: str, response_method: str = "auto"
 ) -> dict[str, Any]:
-    """The ``scores``, ``y_pred`` and ``classes`` that a family takes."""
+    """The ``scores``, ``y_pred`` and ``classes`` that a family from `family_for` takes."""
     if not (family in KNOWN and KNOWN[family].by_prototype):
         scores, y_pred = output_for_classes(estimator, X, classes, family, response_method)
         return {"scores": scores, "y_pred": y_pred, "classes": classes}
     final, inputs = final_step(estimator, X)
-    model = getattr(final, "model_", None)
-    if response_method != "auto" or not isinstance(model, PrototypeModel):
-        raise ValueError(f"family={family!r} needs a GMLVQ and its RelSim, got {final!r}")
+    model = final.model_
+    if response_method != "auto":
+        raise ValueError(f"family={family!r} needs a GMLVQ's RelSim, got {response_method!r}")
     y_pred = final.predict(inputs)
     is_nearest = model.nearest_prototype(inputs)[:, None] == np.arange(len(model.labels))
     scores = np.where(is_nearest, model.relsim(inputs)[:, None], -1.0)

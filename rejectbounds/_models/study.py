@@ -14,8 +14,9 @@ from _reject_common.checks import open_fraction
 from _reject_common.progress import progress
 
 from .._certify.certificate import Certificate
+from .._core.checks import Overrule, overruled, reviewing
 from .._core.columns import Named, check_same_rows
-from .._core.dealer import Lottery, Seed, share_of_rows
+from .._core.dealer import Lottery, SplitSeed, share_of_rows
 from .._core.labels import Label, classes_in
 from .._core.partition import group_codes
 from .._diagnostic.certificate import DiagnosticCertificate
@@ -27,9 +28,20 @@ from .._vc.dimension import classifier_vc_dimension
 from .._vc.split import optimal_split, required_samples
 from . import diagnosis
 from .encoding import Encoding
-from .model_rule import NO_LIMITS, USUAL_THETA, Limits, ModelRule, Theta, accepts_all, rule_of
+from .independence import certified, check_rows
+from .model_rule import (
+    NO_LIMITS,
+    USUAL_THETA,
+    Limits,
+    ModelRule,
+    Theta,
+    accepts_all,
+    accepts_none,
+    rule_of,
+)
 from .row_results import NOVEL
 from .scaled_model import ScaledModel
+from .strengths import family_for
 from .study_inputs import FeatureTable, for_novelty, novelty_test
 from .study_parts import Part
 from .study_result import FamilyResult, Study
@@ -55,7 +67,7 @@ def study(
     confidence: float = 0.95,
     method: str = "vapnik",
     feature_names: Sequence[str] | None = None,
-    rng: Seed = 0,
+    rng: SplitSeed = "auto",
     groups: ArrayLike | None = None,
     min_sensitivity: float | None = None,
     min_specificity: float | None = None,
@@ -68,6 +80,7 @@ def study(
     family: str = "threshold",
     false_alarm: float = 0.05,
     reject_novel: bool = False,
+    overrule: Overrule = (),
 ) -> Study:
     """Train a GMLVQ, fit and bound a rejector of each family, certify one, and explain its rejects.
 
@@ -77,7 +90,8 @@ def study(
     Parameters
     ----------
     X, y : array-like
-        The features and the classes. Text is encoded as categories, and gaps are filled.
+        The features and the classes. Text is encoded as categories, and gaps are filled. A
+        frame's indexes and identifiers are not used.
     reject_cost : float
         γ, for the rejectors and for the certificate.
     max_error : float, optional
@@ -96,8 +110,8 @@ def study(
         As in `vapnik_bound`.
     feature_names : sequence of str, optional
         By default a frame's columns.
-    rng : int, Generator or None
-        With a hash of the rows, draws the split.
+    rng : "auto", int, Generator or None
+        Draws the split, as in `certify`.
     groups : array-like, optional
         Each row's patient. Each goes whole into one part, shares count patients, and every promise
         is for a random row of a new patient.
@@ -112,11 +126,18 @@ def study(
     reject_novel : bool
         Reject such rows too. The certificate then covers the combined rule, and a third of the
         validation rows set the novelty test's cut instead.
+    overrule : str or sequence of str
+        The checks on the rows whose findings you know to be wrong. The certificate records them.
 
     Returns
     -------
     Study
         With the model, ready for `save`.
+
+    Raises
+    ------
+    FindingError
+        If rows are copies, or a column shows several rows of one patient.
 
     Examples
     --------
@@ -130,6 +151,11 @@ def study(
     y = as_labels("y", y)
     classes = _checked_classes(y, len(table))
     codes = None if groups is None else _checked_groups(groups, len(y))
+    with reviewing(overrule):
+        columns = dict(zip(table.names, table.columns, strict=True))
+        table = table.without_identifiers(groups, is_frame=hasattr(X, "columns"))
+        check_rows(table.cells, y, codes, columns)
+        findings = overruled()
     asked: dict[str, Any] = {
         "max_error": max_error,
         "min_sensitivity": min_sensitivity,
@@ -145,9 +171,8 @@ def study(
     false_alarm = open_fraction("false_alarm", false_alarm)
     _check_rule(family, reject_novel, theta, is_test=diagnosis.asks_for_test(asked))
     d_p = classifier_vc_dimension(table.dimension(slice(None)), len(classes), prototypes_per_class)
-    random = np.random.default_rng(rng)
     # Not stratified: the guarantees need each part to be plain independent draws.
-    lottery = Lottery(random, table.cells, np.searchsorted(classes, y), groups=codes)
+    lottery = Lottery(rng, table.cells, np.searchsorted(classes, y), groups=codes)
     dealer = lottery.dealer()
     test_share = open_fraction("test_share", test_share)
     test_rows = dealer.deal(share_of_rows(test_share, len(dealer.undealt), spare=3))
@@ -163,9 +188,11 @@ def study(
     X = encoding.encoded(table.columns)
     center, scale = _scaler(X, y, training_rows)
     standard = (X - center) / scale
+    drawn = np.ones(len(y), bool) if codes is None else lottery.one_of_each_group(codes)
+    random = lottery.generator
     classifier = rg.GMLVQ(prototypes_per_class, random_state=int(random.integers(2**31)))
     classifier.fit(standard[training_rows], y[training_rows])
-    drawn = np.ones(len(y), bool) if codes is None else lottery.one_of_each_group(codes)
+    family = family_for(classifier, family)
     whole = Part(standard, y, codes, drawn, classifier, classes, np.zeros(len(y), bool))
     unusual = for_novelty(encoding, standard, encoding.unseen(table.columns))
     held_out = validation_rows if cut_rows is None else cut_rows
@@ -199,29 +226,36 @@ def study(
     if diagnosis.asks_for_test(asked):
         marker = validation.marker(goal["positive"])
         named = Named(marker, (MARKER,))
-        certificate = certify_test(validation.y, named, groups=validation.groups, **goal)
+        certificate = certified(
+            certify_test,
+            lottery,
+            y_true=validation.y,
+            marker=named,
+            groups=validation.groups,
+            **goal,
+        )
         certificate_test, test_counts = test.tested(certificate, reject_cost)
         markers = validation.y, marker
     else:
         served = replace(whole, barred=novel, rejects_novel=True) if reject_novel else whole
-        certificate = served.take(validation_rows).certified(family, random, goal)
+        certificate = served.take(validation_rows).certified(family, lottery, goal)
         served_test = served.take(test_rows).independent()
         certificate_test = served_test.risks(certificate.rejector, reject_cost)
         rejectors = {"certificate": certificate.rejector} | rejectors
+    certificate = replace(certificate, overruled=findings)
 
-    # Accepting all leaves nothing to show, so the study's kinds are then at another threshold.
+    # Accepting all or none leaves nothing to show, so the kinds are then at another threshold.
     serves_all = theta is None and _accepts_all(certificate)
     if serves_all and family == "two_threshold":
         rejectors = {"fitted": single.rejector}
     chosen, limits, theta_source = _rule(theta, rejectors, classifier.model_)
-    is_certified = serves_all or theta_source == "certificate"
     model = ScaledModel(
         classifier.model_,
         table.names,
         chosen,
         center,
         scale,
-        certificate if isinstance(certificate, Certificate) and is_certified else None,
+        certificate if isinstance(certificate, Certificate) and theta is None else None,
         certificate if isinstance(certificate, DiagnosticCertificate) else None,
         encoding=encoding,
         novelty=novelty,
@@ -256,7 +290,7 @@ def study(
         test_counts=test_counts,
         validation_markers=markers,
         n_novel=int(novel[test_rows].sum()),
-        notes=encoding.notes(table.columns),
+        notes=(*table.notes, *encoding.notes(table.columns)),
     )
 
 
@@ -359,11 +393,6 @@ def _rule(
     if given is not None:
         return (float(given) if np.ndim(given) == 0 else tuple(given)), None, "given"
     for source, rejector in rejectors.items():
-        theta, limits = rule_of(rejector, model)
-        if limits is not None:
-            is_useful = -np.inf < max(limits) < np.inf
-        else:
-            is_useful = bool(np.min(theta) < 1 and np.max(theta) > 0)
-        if is_useful:
-            return theta, limits, source
+        if not (accepts_all(rejector) or accepts_none(rejector)):
+            return *rule_of(rejector, model), source
     return USUAL_THETA, None, "usual"

@@ -1,5 +1,6 @@
 """A study's table, and the novelty test that goes with its model."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,17 +9,23 @@ import numpy as np
 
 from _reject_common.arrays import Floats, Ints, Mask
 
+from .._core.checks import Finding, stop
 from .encoding import Cells, Encoding, columns_of, gaps, typed
 from .novelty import Novelty
 
 FAR = 1e6  # where an unseen category lies for the novelty test, in standard deviations
 _FEWEST_ROWS = 5  # that a novelty test can be learned from
+_IDENTIFIER = (
+    r"(?i:.*[ _.-]id|id[ _.-].*|(sample|patient|subject|case|record|user)?id)|.*[a-z]I[Dd]"
+)
+_SHORTEST_COUNT = 10  # fewer rows than this may count upwards by chance
 
 
 @dataclass(frozen=True)
 class FeatureTable:
     names: tuple[str, ...]
     columns: list[Cells]
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, X: Any, feature_names: Sequence[str] | None) -> "FeatureTable":
@@ -32,6 +39,22 @@ class FeatureTable:
                 f"X must have columns, and feature_names as many different names, got {names}"
             )
         return cls(names, list(map(typed, names, columns)))
+
+    def without_identifiers(self, groups: Any, is_frame: bool) -> "FeatureTable":
+        """Numbers given to cases in order may tell their classes, but not those of new cases."""
+        named = dict(zip(self.names, self.columns, strict=True))
+        found = [name for name, cells in named.items() if _identifies(cells, groups)]
+        if not is_frame:  # later rows are matched by position, so no column can be dropped
+            for name in found:
+                cause = f"column {name!r} only numbers the rows or their groups"
+                stop(Finding("order", cause, "Leave it out of X", {"column": name}))
+            return self
+        found = [name for name in named if name in found or re.fullmatch(_IDENTIFIER, name)]
+        kept = {name: cells for name, cells in named.items() if name not in found}
+        if not kept:
+            raise ValueError(f"X must have a feature, got only indexes and identifiers: {found}")
+        notes = (f"{name!r} looks like an index or identifier, and is not used." for name in found)
+        return FeatureTable(tuple(kept), list(kept.values()), tuple(notes))
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -48,6 +71,13 @@ class FeatureTable:
             n_categories = 1 if cells.dtype.kind == "f" else len(set(cells[~is_gap]))
             total += n_categories + bool(is_gap.any())
         return total
+
+
+def _identifies(cells: Cells, groups: Any) -> bool:
+    if groups is not None and np.array_equal(cells, typed("groups", np.asarray(groups))):
+        return True
+    is_long = cells.dtype.kind == "f" and len(cells) >= _SHORTEST_COUNT
+    return is_long and bool((np.diff(np.sort(cells)) == 1).all())
 
 
 def for_novelty(encoding: Encoding, standard: Floats, unseen: Mask) -> Floats:

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from _reject_common.arrays import Floats, Ints, Mask
 
+from .._certify.assembly import _group_means
 from .._certify.certificate import NOVEL_ROWS_REJECTED, Certificate, DecisionTable
 from .._certify.certify import certify
-from .._core.dealer import Seed
+from .._core.dealer import Lottery
 from .._core.labels import Label
 from .._core.outcomes import sample_of
 from .._diagnostic.certificate import DiagnosticCertificate
@@ -18,6 +19,7 @@ from .._diagnostic.rule import table_of
 from .._rejectors.rejector import Rejector
 from .._rejectors.risk import Risks, risks
 from . import diagnosis
+from .independence import certified
 from .strengths import output_to_certify, predicted_and_accepted
 
 _LOWEST_SCORE = -1e30
@@ -50,7 +52,7 @@ class Part:
     def arguments(self, family: str) -> dict[str, Any]:
         return {"y_true": self.y} | output_to_certify(self.classifier, self.X, self.classes, family)
 
-    def certified(self, family: str, rng: Seed, goal: dict[str, Any]) -> Certificate:
+    def certified(self, family: str, lottery: Lottery, goal: dict[str, Any]) -> Certificate:
         """A barred row counts as an error with the lowest score.
 
         Every threshold then rejects it, but for accepting all, for which an error is no better.
@@ -65,14 +67,18 @@ class Part:
         y_pred = arguments["y_pred"].copy()
         y_pred[barred] = classes[wrong_column]
         changed = arguments | {"scores": scores, "y_pred": y_pred}
-        certificate = certify(**changed, family=family, groups=self.groups, rng=rng, **goal)
+        certificate = certified(
+            certify, lottery, **changed, family=family, groups=self.groups, **goal
+        )
         if not self.rejects_novel:
             return certificate
         sample = sample_of(**arguments, by_prototype=family == "prototype_threshold")
         accepted = certificate.rejector._accepts(sample.rows) & ~self.barred
         return replace(
             certificate,
+            rejector=replace(certificate.rejector, score_kind=sample.kind),  # of the real scores
             table=DecisionTable._of(sample, accepted),
+            **_group_means(replace(sample, groups=self.groups), accepted),
             assumptions=(*certificate.assumptions, NOVEL_ROWS_REJECTED),
             rejects_novel=certificate.certified,
         )

@@ -70,7 +70,8 @@ class Study(Shown, ComparedByValue):
         many are rejected only as ``"novel"``.
     model : ScaledModel
         The classifier with its scaler, for `save`. It decides by the certified rule, even one that
-        accepts every row, unless ``theta`` was given or nothing was certified.
+        accepts every row, unless ``theta`` was given. If that rule accepts no row, as when nothing
+        was certified, it refuses to explain any: see `ScaledModel.at_theta`.
     by_threshold, projection
         Figures 2a and 2b of the geometry paper, on the test rows.
     n_groups : dict or None
@@ -83,7 +84,7 @@ class Study(Shown, ComparedByValue):
     n_novel : int
         The test rows that the novelty test flags, whatever their kind.
     notes : tuple of str
-        Which columns were encoded, and which gaps filled.
+        Which columns were left out or encoded, and which gaps filled.
     """
 
     n: int

@@ -1,34 +1,50 @@
 """The rows that train a scikit-learn estimator, and the fit parameters that go with them."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn import get_config
 from sklearn.base import clone
-from sklearn.utils import _safe_indexing, check_array, get_tags
+from sklearn.utils import _safe_indexing, check_array, check_random_state, get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object, process_routing
 from sklearn.utils.validation import _check_method_params, _num_features
 
 from _reject_common.arrays import Ints, Mask
+from _reject_common.checks import one_of
 
-from .._core.dealer import Lottery, share_of_rows
+from .._core.dealer import Lottery, SplitSeed, share_of_rows
+
+_SEEDS = 2**31 - 1
 
 
-def split(
-    X: Any, labels: NDArray[Any], groups: Ints | None, kappa: float, seed: int
-) -> tuple[Ints, Ints]:
+def lottery_of(X: Any, labels: NDArray[Any], groups: Ints | None, rng: SplitSeed) -> Lottery:
+    lottery = Lottery(rng, X, np.unique(labels, return_inverse=True)[1], groups=groups)
+    if len(labels):
+        lottery.seed = check_random_state(lottery.seed).randint(_SEEDS)  # as scikit-learn reads one
+    return lottery
+
+
+def as_rng(random_state: Any) -> SplitSeed:
+    if isinstance(random_state, str):
+        one_of("random_state", random_state, ["auto"])
+    elif not (random_state is None or isinstance(random_state, Integral)):
+        return check_random_state(random_state).randint(_SEEDS)
+    return random_state
+
+
+def split(lottery: Lottery, labels: NDArray[Any], kappa: float, units: str) -> tuple[Ints, Ints]:
     """Not stratified: the certifying rows, or groups, must stay plain independent draws."""
     classes, codes = np.unique(labels, return_inverse=True)
-    dealer = Lottery(seed, X, codes, groups=groups).dealer()
     if len(classes) < 2:
         raise ValueError(f"y must have two classes, got one class or none in {len(labels)} samples")
+    dealer = lottery.dealer()
     # Drawing on until there are two classes looks at training rows only, so it biases nothing.
     turns = dealer.turns()
     second_class = turns[codes != codes[turns.argmin()]].min()
     n_train = max(share_of_rows(kappa, len(dealer.undealt)), second_class + 1)
     if n_train == len(dealer.undealt):
-        units = "rows" if groups is None else "groups"
         raise ValueError(
             f"y has too few {units} to train on two classes and certify, got {n_train}"
         )

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from _reject_common.arrays import Mask
 
+from .._core.checks import overruled, overruled_in_words
 from .._core.missing import is_gap
 from .._diagnostic.rule import RESULTS
 from .._models.encoding import gaps
@@ -103,9 +104,14 @@ class ExplainedRows:
             *self._of_test(),
             *([NOT_CERTIFIED] if self.is_uncertified else []),
             f"{len(self.X):,} rows {at_rule(model)}: {counts}.",
-            *([] if model.certificate is None else [model.certificate.statement]),
+            *(
+                [model.certificate.statement]
+                if model.certificate and self.explanation.certified
+                else []
+            ),
             *novelty(model, int(self.explanation.novel.sum())),
             *self._of_gaps(),
+            *overruled_in_words(overruled()),
         ]
 
     def _of_gaps(self) -> list[Block]:
@@ -211,6 +217,8 @@ def _change(old: Any, new: Any) -> str:
 
 
 def at_rule(model: ScaledModel) -> str:
+    if model._has_no_rule:
+        return "with no rule that accepts a row"
     return at_thresholds(model.theta, model.limits)
 
 

@@ -13,11 +13,12 @@ def bound_summary(bound: VapnikBound) -> list[Block]:
 def bound_verdict(bound: VapnikBound) -> str:
     value = at_most(bound.risk_bound, 4)
     if bound.vacuous:
-        return f"The bound is {value}, which is vacuous: no mean cost can exceed 1."
-    verdict = f"With {percent(bound.confidence)} confidence, the true mean cost is at most {value}."
-    if bound.risk_bound >= bound.reject_cost:
-        verdict += f" That is no better than rejecting every row, at {bound.reject_cost:g}."
-    return verdict
+        return f"The bound is {value}, which is vacuous: {why_vacuous(bound.reject_cost)}."
+    return f"With {percent(bound.confidence)} confidence, the true mean cost is at most {value}."
+
+
+def why_vacuous(reject_cost: float) -> str:
+    return f"it is no better than rejecting every row, at a cost of {reject_cost:g}"
 
 
 def bound_terms(bound: VapnikBound) -> Grid:

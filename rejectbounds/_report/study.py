@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from .._certify.certificate import LONG_RUN, Certificate
+from .._core.dealer import fresh_seed_in_words
 from .._core.kinds import ScoreKind
 from .._core.labels import Label
 from .._core.wording import joined, percent
@@ -116,7 +117,8 @@ def _validation_rows(study: Study, result: Certificate, positive: Label | None) 
         f"These are the {study.n_validation:,} rows that chose the threshold, not the test rows."
     )
     if study.n_groups:
-        opening += " They come in groups, so an interval that counts rows is too narrow."
+        weights = "The table counts rows, whereas the promise counts each group alike."
+        return [opening, weights, certificate.decisions(result.table)]
     if len(result.table.classes) == 2 and positive is not None:
         return [opening, *diagnostic.section(result, positive)]
     blocks: list[Block] = [opening, certificate.decisions(result.table)]
@@ -141,6 +143,7 @@ def _data(study: Study, source: str) -> list[Block]:
         f"{source}: {study.n:,} rows, {shape} classes.",
         f"Split: {study.n_train:,} training, {study.n_validation:,} validation and "
         f"{study.n_test:,} test rows (kappa = {study.kappa:.3g}, {_KAPPA[study.kappa_source]}).",
+        *fresh_seed_in_words(result.fresh_seed),
         *_groups(study),
         *study.notes,
         f"GMLVQ (d_p = {study.d_p:,}) is wrong on {share(_single(study).train_error)} of the "
@@ -185,16 +188,10 @@ def _bounds(study: Study) -> list[Block]:
 
 
 def _verdict(study: Study) -> str:
-    least = min(result.bound.risk_bound for result in study.families.values())
-    if least >= 1:
-        return (
-            f"At {study.n:,} rows the published bound is vacuous: it is above 1, which no risk "
-            "can exceed, so it promises nothing."
-        )
-    each = f"Each bound holds on its own with {percent(study.certificate.confidence)} confidence."
-    if least >= study.reject_cost:
-        return f"{each} The published ones are no better than the cost of rejecting every row."
-    return each
+    if all(result.bound.vacuous for result in study.families.values()):
+        why = published.why_vacuous(study.reject_cost)
+        return f"At {study.n:,} rows the published bound is vacuous: {why}."
+    return f"Each bound holds on its own with {percent(study.certificate.confidence)} confidence."
 
 
 def _certified(study: Study, result: Certificate) -> list[Block]:
@@ -207,10 +204,11 @@ def _certified(study: Study, result: Certificate) -> list[Block]:
     if study.model.rejects_novel:
         rule += ", but reject every novel row"
     error = (test.classifier_risk - test.local_risk) / (test.coverage or 1)
+    rows = "the test rows" if study.n_groups is None else "the test rows, one from each group"
     return [
         LONG_RUN,
         f"Rule: {rule}",
-        f"It accepts {share(test.coverage)} of the test rows, and {share(error)} of those are "
+        f"It accepts {share(test.coverage)} of {rows}, and {share(error)} of those are "
         f"wrong. The mean cost of the test rows is {test.risk:.3f}.",
     ]
 

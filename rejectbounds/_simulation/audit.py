@@ -12,7 +12,7 @@ from .._claims._claim import Claim
 from .._claims._request import requested
 from .._core.dealer import Seed
 from .._io.atomic import StrPath
-from .._rejectors.families import FAMILIES
+from .._rejectors.families import FAMILIES, KNOWN
 from .cells import Audit, Tally
 from .certificates import certificates_trial
 from .controls import control_experiments
@@ -29,6 +29,7 @@ from .world import MAX_ROWS, MIN_ROWS, World
 CHECKS = ("bounds", "certificates", "planner", "controls")
 ALL_CHECKS = (*CHECKS, "serving")
 ALL_FAMILIES = (*FAMILIES, "auto")
+KNOWN_FAMILIES = (*KNOWN, "auto")
 SIZES = (500, 4000)
 TRIALS = 50
 
@@ -78,7 +79,8 @@ def audit(
         (two false claims that must be caught) and ``"serving"`` (float32, saved files, single
         rows, sorted rows, losses, costs, segments, groups and several scores, each with a control).
     families : str or sequence of str
-        Any of those of `certify`.
+        Any of those of `certify`; by default all but ``"prototype_threshold"``, which needs a
+        GMLVQ.
     reject_cost, max_error, max_reject, confidence : float
         As in `certify`. Each claim is audited alone, and the two caps also together.
     kappa : float
@@ -129,7 +131,7 @@ def audit(
     }
     design = Design(
         checked_estimator(estimator),
-        each("families", families, partial(one_of, "families", choices=ALL_FAMILIES)),
+        each("families", families, partial(one_of, "families", choices=KNOWN_FAMILIES)),
         claims | others,
         checked_confidence(confidence),
         open_fraction("kappa", kappa),

@@ -1,6 +1,7 @@
 """A trial of every certificate, and of the band of the risk–coverage curve."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from .._certify.certify import certify
 from .._claims.max_error import MaxError
 from .._rejectors.curves import risk_coverage_curve
 from .._rejectors.rejector import Rejector
-from .design import Design, split
+from .design import Design, as_by_default, split
 from .model import Model, Scored
 from .published import with_margin
 from .truth import Limit, Outcome, Promise, judge
@@ -28,10 +29,10 @@ def certificates_trial(
     model = Model(design.estimator, world, training, rng)
     # As users do: a file sorted by label, and the default seed.
     held_out = model.scored(validation.take(np.argsort(validation.y, kind="stable")))
-    promises = [
-        Promise.of(method, family, certify(**held_out.arguments(family), **goal, family=family))
-        for method, family, goal in requests(design, len(world.classes), PLANNED_COVERAGE)
-    ]
+    promises = []
+    for method, family, goal in requests(design, len(world.classes), PLANNED_COVERAGE):
+        call = partial(certify, **held_out.arguments(family), **goal)
+        promises.append(Promise.of(method, family, as_by_default(call, rng)))
     if "threshold" in design.families:
         promises.append(_band(held_out, design))
     return judge(promises, model, design.truth_rows, rng)

@@ -43,6 +43,12 @@ class Experiment:
     key: str = ""
 
 
+def as_by_default(certify: Callable[..., Any], rng: np.random.Generator) -> Any:
+    """With the default seed. Where that is a fresh one it comes from ``rng``, so trials repeat."""
+    result = certify()
+    return result if result.fresh_seed is None else certify(rng=int(rng.integers(2**32)))
+
+
 def split(sample: Drawn, kappa: float, dealer: Dealer | None = None) -> tuple[Drawn, Drawn]:
     """The training rows and the validation rows. A drawn sample is in random order already."""
     n = len(sample.y)

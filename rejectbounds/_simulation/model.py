@@ -18,8 +18,8 @@ from _reject_common.estimators import unwrapped
 from reject_geometry import GMLVQ
 
 from .._core.rows import Rows
-from .._models.strengths import output_for_classes
-from .._rejectors.families import FAMILIES
+from .._models.strengths import family_for, output_to_certify
+from .._rejectors.families import KNOWN, family_named
 from .._rejectors.rejector import Rejector
 from .._vc.dimension import classifier_vc_dimension
 from .world import Drawn, World
@@ -40,10 +40,11 @@ class Scored:
     def __init__(self, sample: Drawn, rows_for: Callable[[str], Rows]) -> None:
         self.sample = sample
         self._rows_for = rows_for
-        self._rows: dict[bool, Rows] = {}
+        self._rows: dict[tuple[bool, bool], Rows] = {}
 
     def rows(self, family: str = "threshold") -> Rows:
-        kind = family in FAMILIES and FAMILIES[family].needs_strengths
+        form = KNOWN.get(family, KNOWN["threshold"])
+        kind = form.needs_strengths, form.by_prototype
         if kind not in self._rows:
             self._rows[kind] = self._rows_for(family)
         return self._rows[kind]
@@ -62,12 +63,18 @@ class Scored:
     def accepted(self, rejector: Rejector, scored_for: str | None = None) -> Mask:
         """``scored_for`` is the family that was asked for, if ``"auto"`` chose the rejector's."""
         rows = self.rows(scored_for or rejector.family)
-        return FAMILIES[rejector.family].accepts(np.array(rejector.thresholds), rows)
+        return KNOWN[rejector.family].accepts(np.array(rejector.thresholds), rows)
 
-    def arguments(self, family: str = "threshold") -> dict[str, Any]:
-        """The data's keywords for `certify` and `fit_rejector`."""
-        rows = self.rows(family)
-        return {"y_true": self.sample.y, "scores": rows.strengths, "y_pred": rows.predicted}
+    def arguments(self, family: str | None = None) -> dict[str, Any]:
+        """The keywords for `certify` and `fit_rejector`; with no family, only the data's."""
+        rows = self.rows(family or "threshold")
+        data = {"y_true": self.sample.y, "scores": rows.strengths, "y_pred": rows.predicted}
+        if family is None:
+            return data
+        if rows.owners is not None:
+            return data | {"classes": rows.owners, "family": family}
+        by_prototype = family in KNOWN and KNOWN[family].by_prototype
+        return data | {"family": "class_threshold" if by_prototype else family}
 
 
 class Model:
@@ -76,7 +83,8 @@ class Model:
     ) -> None:
         self.world = world
         # A small sample may hold one class only, which most estimators refuse.
-        learner = _seeded(estimator, rng) if np.ptp(training.y) else DummyClassifier()
+        self._has_learned = bool(np.ptp(training.y))
+        learner = _seeded(estimator, rng) if self._has_learned else DummyClassifier()
         self.estimator = learner.fit(training.X, world.classes[training.y])
 
     def scored(self, sample: Drawn) -> Scored:
@@ -84,8 +92,15 @@ class Model:
 
     def rows(self, X: Any, family: str) -> Rows:
         classes = self.world.classes
-        scores, y_pred = output_for_classes(self.estimator, X, classes, family)
-        return Rows.of(scores, np.searchsorted(classes, y_pred), tuple(range(len(classes))))
+        family = family_for(self.estimator, family) if self._has_learned else "threshold"
+        output = output_to_certify(self.estimator, X, classes, family)
+        scores = output["scores"]
+        predicted = np.searchsorted(classes, output["y_pred"])
+        positions = tuple(range(len(classes)))
+        if not (family in KNOWN and KNOWN[family].by_prototype):
+            return Rows.of(scores, predicted, positions)
+        owners = tuple(np.searchsorted(classes, output["classes"]).tolist())
+        return Rows(positions, scores.max(axis=1), predicted, scores, owners, scores.argmax(axis=1))
 
 
 def _seeded(estimator: Any, rng: np.random.Generator) -> Any:
@@ -125,6 +140,13 @@ def required_vc_dimension(estimator: Any, world: World, d_p: int | None) -> int:
     if (known := vc_dimension(estimator, world, d_p)) is None:
         raise ValueError(f"d_p must be given for {estimator_name(estimator)}, got None")
     return known
+
+
+def rejector_dimension(family: str, estimator: Any, world: World) -> int:
+    form = family_named(family)
+    per_class = getattr(unwrapped(estimator)[1], "prototypes_per_class", 1)
+    cells = np.resize(per_class if form.by_prototype else 1, len(world.classes))
+    return form.vc_dimension(int(cells.sum()))
 
 
 def estimator_name(estimator: Any) -> str:

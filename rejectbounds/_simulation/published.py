@@ -37,6 +37,7 @@ def reject_loss(gamma: float, error: Floats, accepted: Mask) -> Floats:
 class Fit:
     """The paper's procedure after training: the rejector of least empirical risk, and its bound."""
 
+    family: str  # as asked for
     rejector: Rejector
     reject_cost: float
     train_error: float
@@ -47,12 +48,14 @@ class Fit:
     @classmethod
     def of(cls, training: Scored, validation: Scored | None, family: str, gamma: float) -> "Fit":
         rows = validation or training
-        least = fit_rejector(**rows.arguments(family), reject_cost=gamma, family=family)
+        least = fit_rejector(**rows.arguments(family), reject_cost=gamma)
         rejector = with_margin(least)
         train_error = float(training.error.mean())
         reject_risk = float(reject_loss(gamma, rows.error, rows.accepted(rejector)).mean())
         n_validation = None if validation is None else len(validation.error)
-        return cls(rejector, gamma, train_error, reject_risk, len(training.error), n_validation)
+        return cls(
+            family, rejector, gamma, train_error, reject_risk, len(training.error), n_validation
+        )
 
     def bound(self, d_p: int | None, confidence: float, method: str = "vapnik") -> VapnikBound:
         """Without ``d_p``, only its C_r says anything."""
@@ -92,10 +95,10 @@ def _promises(fits: list[Fit], d_p: int | None, design: Design) -> Iterator[Prom
         tighter = fits[0].bound(d_p, design.confidence, "hypergeometric")
         yield _of_classifier("hypergeometric C_p", tighter, eta)
     for fit, bound in zip(fits, bounds, strict=True):
-        yield _of_rejector(fit.rejector, bound, eta)
+        yield replace(_of_rejector(fit.rejector, bound, eta), family=fit.family)
     if d_p is not None:
         for fit, bound in zip(fits, bounds, strict=True):
-            yield promise_of_risk(fit.rejector, bound, design.delta)
+            yield replace(promise_of_risk(fit.rejector, bound, design.delta), family=fit.family)
 
 
 def _of_classifier(name: str, bound: VapnikBound, eta: float) -> Promise:

@@ -10,15 +10,17 @@ from numpy.typing import ArrayLike
 from _reject_common.checks import checked_confidence, count, fraction, open_fraction
 from _reject_common.display import Shown
 
-from .._core.dealer import Lottery, Seed, share_of_rows
+from .._core.checks import Finding, Overrule, overruled, reviewing
+from .._core.dealer import Lottery, SplitSeed, share_of_rows
+from .._core.kinds import Prototypes, ScoreKind
+from .._models.independence import check_rows
 from .._models.strengths import predicted_and_accepted
-from .._rejectors.families import family_named
 from .._rejectors.rejector import Rejector
 from .._rejectors.risk import decisions
 from .._vc.bound import VapnikBound
 from .._vc.split import optimal_split
 from .design import split
-from .model import Model, checked_estimator, required_vc_dimension
+from .model import Model, checked_estimator, rejector_dimension, required_vc_dimension
 from .published import Fit
 from .trials import Job, Runner
 from .world import Population
@@ -75,6 +77,12 @@ class RepeatedSplits(Shown):
         The rows in each part.
     confidence : float
         With which all the bounds hold.
+    fresh_seed : int or None
+        The seed of the splits, if it was drawn afresh. Given as ``rng``, it repeats the call.
+    assumptions : tuple of str
+        What the splits rest on, beside each bound's own assumption.
+    overruled : tuple of Finding
+        What would have stopped the call, had it not been overruled.
     """
 
     fits: tuple[SplitFit, ...]
@@ -82,6 +90,9 @@ class RepeatedSplits(Shown):
     n_train: int
     n_validation: int
     confidence: float
+    fresh_seed: int | None = None
+    assumptions: tuple[str, ...] = ()
+    overruled: tuple[Finding, ...] = ()
 
     @property
     def best(self) -> SplitFit:
@@ -105,9 +116,10 @@ def repeated_splits(
     d_p: int | None = None,
     family: str = "threshold",
     confidence: float = 0.95,
-    rng: Seed = 0,
+    rng: SplitSeed = "auto",
     n_jobs: int | None = None,
     progress: bool | None = None,
+    overrule: Overrule = (),
 ) -> RepeatedSplits:
     """Train on a random share ``kappa`` of the rows and fit the rejector on the rest, repeatedly.
 
@@ -129,14 +141,16 @@ def repeated_splits(
         Any of scikit-learn's; by default a GMLVQ.
     d_p : int, optional
         Its VC dimension, which is known for a GMLVQ and for linear models.
-    family : {"threshold", "class_threshold", "two_threshold"}
-        The form of the rule.
+    family : {"threshold", "class_threshold", "two_threshold", "prototype_threshold"}
+        The form of the rule. The last needs a GMLVQ.
     confidence : float
         With which all the bounds hold at once.
-    rng : int, Generator or None
-        With a hash of the rows, draws the splits.
+    rng : "auto", int, Generator or None
+        Draws the splits, as in `certify`.
     n_jobs, progress : optional
         As in `audit`.
+    overrule : str or sequence of str
+        The checks on the rows whose findings you know to be wrong.
 
     Returns
     -------
@@ -162,7 +176,7 @@ def repeated_splits(
     data = Population(X, y)
     estimator = checked_estimator(estimator)
     d_p = required_vc_dimension(estimator, data, d_p)
-    d_r = family_named(family).vc_dimension(len(data.classes))
+    d_r = rejector_dimension(family, estimator, data)
     gamma = fraction("reject_cost", reject_cost)
     repeats = count("repeats", repeats, 1, MAX_REPEATS)
     confidence = checked_confidence(confidence)
@@ -170,12 +184,26 @@ def repeated_splits(
         kappa = optimal_split(len(data), d_p, d_r, confidence=confidence).kappa
     kappa = open_fraction("kappa", kappa)
     of_each = 1 - (1 - confidence) / repeats
+    with reviewing(overrule):
+        check_rows(data._all.X, data._all.y)
+        findings = overruled()
+    lottery = Lottery(rng, data._all.X, data._all.y)
     run = partial(_one_split, data, kappa, estimator, d_p, family, gamma, of_each)
     fits: dict[int, SplitFit] = {}
-    Runner.of(rng, n_jobs, None, progress).run({0: Job(run, repeats, fits.__setitem__)}, {})
+    runner = Runner.of(lottery.seed, n_jobs, None, progress)  # each split adds the rows' hash
+    runner.run({0: Job(run, repeats, fits.__setitem__)}, {})
     n_train = share_of_rows(kappa, len(data))
     in_order = tuple(fits[i] for i in range(repeats))
-    return RepeatedSplits(in_order, kappa, n_train, len(data) - n_train, confidence)
+    return RepeatedSplits(
+        in_order,
+        kappa,
+        n_train,
+        len(data) - n_train,
+        confidence,
+        lottery.fresh_seed,
+        lottery.assumptions,
+        findings,
+    )
 
 
 def _one_split(
@@ -192,5 +220,9 @@ def _one_split(
     training, validation = split(data._all, kappa, dealer)
     model = Model(estimator, data, training, rng)
     fit = Fit.of(model.scored(training), model.scored(validation), family, gamma)
-    rejector = Rejector(family, fit.rejector.thresholds, tuple(data.classes.tolist()))
+    found = fit.rejector
+    classes = tuple(data.classes[list(found.classes)].tolist())
+    owners = found.score_kind.owners
+    kind = ScoreKind() if owners is None else Prototypes(owners=owners)
+    rejector = Rejector(found.family, found.thresholds, classes, kind)
     return SplitFit(model.estimator, rejector, fit.bound(d_p, confidence))

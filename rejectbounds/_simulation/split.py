@@ -12,6 +12,7 @@ from _reject_common.checks import checked_confidence, count, each, fraction, ope
 
 from .._certify.certify import certify
 from .._claims.reject_cost import RejectCost
+from .._core.checks import CHECKS, reviewing
 from .._core.dealer import Seed
 from .._io.atomic import StrPath
 from .._rejectors.families import family_named
@@ -58,7 +59,7 @@ class _Setting:
             model, held_out, fit = self._fit(sample, kappa, rng)
             unseen = model.scored(fresh)
             costs = RejectCost(self.reject_cost).losses(unseen.error, unseen.accepted(fit.rejector))
-            certificate = certify(**held_out.arguments(self.family), **self._goal, rng=rng)
+            certificate = certify(**self._goal | held_out.arguments(self.family), rng=rng)
             bound = fit.bound(self.d_p, self.confidence).risk_bound
             results.append([float(costs.mean()), bound, certificate.bound])
         return results
@@ -130,8 +131,8 @@ def simulate_split(
         Any of scikit-learn's; by default a GMLVQ.
     d_p : int, optional
         Its VC dimension, as in `audit`. Without one, the formulas are left out.
-    family : {"threshold", "class_threshold", "two_threshold"}
-        The form of the rule.
+    family : {"threshold", "class_threshold", "two_threshold", "prototype_threshold"}
+        The form of the rule. The last needs a GMLVQ.
     reject_cost, confidence : float
         As in `certify`.
     rng, n_jobs, path, progress : optional
@@ -172,7 +173,8 @@ def simulate_split(
     given = each("kappas", kappas, partial(open_fraction, "kappas"))
     trials = count("trials", trials, 2, MAX_TRIALS)
     runner = Runner.of(rng, n_jobs, path, progress)
-    by_formula = setting.by_formula(np.random.default_rng(runner.seed))
+    with reviewing(CHECKS):
+        by_formula = setting.by_formula(np.random.default_rng(runner.seed))
     if by_formula:
         certain = {*given, by_formula["kappa_0"]}
         by_formula["bound"] = _as_recorded(by_formula["bound"], certain, path)

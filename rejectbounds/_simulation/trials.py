@@ -14,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 from _reject_common.progress import progress as progress_bar
 
 from .._certify.hints import RareClassWarning
+from .._core.checks import CHECKS, reviewing
 from .._core.dealer import Seed
 from .._io.atomic import StrPath
 from .journal import journal
@@ -88,10 +89,10 @@ class Runner:
 def _trial(
     run: Callable[[np.random.Generator], Any], seed: int, number: int, trial: int
 ) -> tuple[int, int, Any]:
-    # The number of threads changes the order of sums, and so a result's last digits.
-    with _thread_pools().limit(limits=1), warnings.catch_warnings():
+    # The number of threads changes the order of sums, and so a result's last digits. A
+    # trial knows its sample's law, so no finding about the sample stops it.
+    with _thread_pools().limit(limits=1), warnings.catch_warnings(), reviewing(CHECKS):
         warnings.simplefilter("ignore", RareClassWarning)
-        warnings.filterwarnings("ignore", "the rows are sorted")  # a world that is so on purpose
         return number, trial, run(np.random.default_rng([seed, number, trial]))
 
 

@@ -36,7 +36,7 @@ class VapnikBound(Shown):
     risk_bound : float
         ``empirical_risk + c_p + c_r``, a bound on the true risk R₂.
     vacuous : bool
-        Whether the bound is 1 or more, which no risk can exceed.
+        Whether the bound is ``reject_cost`` or more, which rejecting every row meets.
     scheme : {"one_sample", "two_sample"}
         Whether the rejector had rows of its own.
     assumption : str
@@ -125,7 +125,7 @@ def vapnik_bound(
     --------
     >>> bound = vapnik_bound(10_000, 31, 1, train_error=0.05, reject_risk=-0.01, reject_cost=0.2)
     >>> round(bound.risk_bound, 4), bound.vacuous, bound.scheme
-    (0.2478, False, 'one_sample')
+    (0.2478, True, 'one_sample')
     """
     one_sample = n_validation is None
     n = count("n", n)
@@ -150,7 +150,7 @@ def vapnik_bound(
         c_r=c_r,
         empirical_risk=empirical_risk,
         risk_bound=risk_bound,
-        vacuous=risk_bound >= 1,
+        vacuous=risk_bound >= terms.reject_cost,
         scheme=scheme,
         assumption=ASSUMPTIONS[scheme],
         n=n,

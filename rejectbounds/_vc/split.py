@@ -1,7 +1,7 @@
 """How many rows the published bound needs, and how to split them (Section 3)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,7 +31,8 @@ class Split(Shown):
     value : float
         That sum at the split.
     vacuous : bool
-        Whether ``value`` is 1 or more, so that the bound can say nothing.
+        Whether the bound is no better than rejecting every row. With no risks given, as in
+        `optimal_split`, whether that is so for any: ``value`` is 1 or more.
     n, d_p, d_r : int
         As given.
     confidence : float
@@ -179,7 +180,9 @@ def tightest_split(
     0.6532
     """
     terms = checked_terms(d_p, d_r, confidence, train_error, reject_risk, reject_cost, method)
-    return _best_split(count("n", n, low=2), terms, "bound", terms.c_p, terms.c_r)
+    best = _best_split(count("n", n, low=2), terms, "bound", terms.c_p, terms.c_r)
+    bound = terms.train_error + terms.reject_risk + best.value
+    return replace(best, vacuous=bound >= terms.reject_cost)
 
 
 def required_samples(

@@ -32,7 +32,7 @@ def scaled_model_view(model: ScaledModel) -> View:
     if model.test is not None:
         view = diagnostic_certificate_view(model.test)
         blocks += [f"The test's rule: {model.test.rule}"] * bool(model.test) + [NOT_THE_TEST]
-    elif model.certificate and model.certificate.rejects_novel != model.rejects_novel:
+    elif model.certificate and not model._is_certified:
         lead = "The model treats novel rows otherwise than the certified rule. Nothing is promised."
         return View("The certificate is for another rule", lead, blocks, failed=True)
     elif model.certificate is not None:

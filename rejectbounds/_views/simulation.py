@@ -5,9 +5,12 @@ from dataclasses import replace
 from _reject_common.blocks import Grid, View, share
 from _reject_common.facts import counted, some
 
+from .._core.checks import overruled_in_words
+from .._core.dealer import fresh_seed_in_words
 from .._core.wording import percent
 from .._report import simulation
 from .._report.blocks import at_most
+from .._report.published import why_vacuous
 from .._simulation.cells import HEADER, TEXT_COLUMNS, Audit, AuditCell, table_row
 from .._simulation.repeated import RepeatedSplits, SplitFit
 from .._simulation.split_result import SplitChoice, SplitSimulation
@@ -79,14 +82,17 @@ def repeated_splits_view(result: RepeatedSplits) -> View:
         f"{at_most(result.mean_bound, 4)}."
     )
     if best.vacuous:
-        lead = f"The least bound is {at_most(best.risk_bound, 4)}, and no mean cost can exceed 1."
+        lead = f"The least bound is {at_most(best.risk_bound, 4)}: {why_vacuous(best.reject_cost)}."
     bounds = sorted((fit.bound for fit in result.fits), key=lambda bound: bound.risk_bound)
     rows = [(at_most(it.risk_bound, 4), f"{it.empirical_risk:.4g}") for it in bounds]
     return View(
         f"Vacuous on each of {splits}" if best.vacuous else f"The published bound on {splits}",
-        lead,
-        [f"Each has {result.n_train:,} training and {result.n_validation:,} validation rows."],
-        [best.assumption],
+        " ".join([lead, *overruled_in_words(result.overruled)]),
+        [
+            f"Each has {result.n_train:,} training and {result.n_validation:,} validation rows.",
+            *fresh_seed_in_words(result.fresh_seed),
+        ],
+        [best.assumption, *result.assumptions],
         proviso="" if best.vacuous else "See the assumption of each fit's bound.",
         failed=best.vacuous,
         folded={"The fits, best first": [Grid(("Bound", "Observed mean cost"), rows, 0)]},

@@ -47,7 +47,9 @@ def test_a_classifiers_diagnostic_promise_holds_only_if_it_knows_the_groups(grou
     failures = []
     for seed in range(50):
         rows, labels, patient = patients(300, seed, visits=10)
-        model = rb.RejectClassifier(GaussianNB(), kappa=0.3, confidence=0.9, **CLAIMS)
+        model = rb.RejectClassifier(
+            GaussianNB(), kappa=0.3, confidence=0.9, overrule="copies", **CLAIMS
+        )
         decided = model.fit(rows, labels, groups=patient if grouped else None).decide(GRID)
         assert model.certificate_
         failures.append(breaks_claims(*((decided == it).filled(False) for it in ("well", "ill"))))
@@ -131,7 +133,8 @@ def test_a_frozen_model_gets_the_certificate_of_its_marker():
 
 def test_a_test_that_is_not_certified_warns_and_answers_nothing():
     with pytest.warns(UserWarning, match="Not certified"):
-        model = rb.RejectClassifier(GaussianNB(), positive="ill", min_sensitivity=0.999).fit(X, Y)
+        model = rb.RejectClassifier(GaussianNB(), positive="ill", min_sensitivity=0.999)
+        model.fit(X, Y, groups=PATIENT)
     assert not model.accepts(X).any()
 
 
@@ -178,7 +181,7 @@ def test_weights_reach_the_estimator_with_their_own_rows(routing):
 def test_a_pipelines_step_gets_its_weights():
     pipeline = make_pipeline(StandardScaler(with_mean=False, with_std=False), Weighed())
     model = rb.RejectClassifier(pipeline, reject_cost=0.2)
-    model.fit(X, Y, weighed__sample_weight=np.exp(X[:, 0]))
+    model.fit(X, Y, groups=PATIENT, weighed__sample_weight=np.exp(X[:, 0]))
     assert model.estimator_[-1].weights_fit_rows_
 
 
@@ -204,7 +207,7 @@ def test_groups_go_from_a_cross_validation_to_an_inner_search(routing):
     ],
 )
 def test_bad_requests_are_named(settings, data, cause):
-    data = {"X": X, "y": Y} | data
+    data = {"X": X, "y": Y, "groups": PATIENT} | data
     with pytest.raises(ValueError, match=cause):
         rb.RejectClassifier(GaussianNB(), **settings).fit(**data)
     with pytest.raises(ValueError, match=cause):

@@ -139,7 +139,7 @@ def test_attributions_are_by_column_and_add_up_to_the_load(result):
 def test_known_rows_are_flagged_no_more_often_than_asked():
     flagged = []
     for seed in range(12):
-        model = rb.study(*cohort(300, seed), false_alarm=0.1, kappa=0.5).model
+        model = rb.study(*cohort(300, seed), false_alarm=0.1, kappa=0.5).model.at_theta(0.5)
         flagged += model.explain(cohort(25, 100 + seed)[0]).novel.tolist()
     assert sum(flagged) > 0 and binomtest(sum(flagged), 300, 0.1, "greater").pvalue > 0.001
 

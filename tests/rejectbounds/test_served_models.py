@@ -28,7 +28,7 @@ FEW = NEW[:25]
 
 @pytest.fixture(scope="module")
 def guarded():
-    return rb.study(X, Y, kappa=0.3, max_error=0.15, reject_novel=True, false_alarm=0.2)
+    return rb.study(X, Y, kappa=0.3, max_error=0.17, reject_novel=True, false_alarm=0.2)
 
 
 @pytest.fixture(scope="module")
@@ -38,11 +38,11 @@ def failed():
 
 @pytest.fixture
 def explain(tmp_path):
-    def run(model, *flags):
+    def run(model, *flags, status=0):
         rb.save(model, tmp_path / "model.json")
         line = ["explain", str(tmp_path / "model.json"), "-", *flags]
         result = CliRunner().invoke(main, line, FEW.to_csv(index=False), catch_exceptions=False)
-        assert result.exit_code == 0, result.output
+        assert result.exit_code == status, result.output
         return result
 
     return run
@@ -81,28 +81,25 @@ def test_validate_and_the_monitor_take_the_novel_rows(guarded):
         rb.validate(guarded.certificate.rejector, *rows, novel=found.novel, max_error=0.1)
 
 
-def test_scores_alone_draw_a_warning_also_after_saving(guarded, tmp_path):
+def test_scores_alone_are_refused_also_after_saving(guarded, tmp_path):
     rb.save(guarded.certificate, tmp_path / "certificate.json")
     certificate = rb.load(tmp_path / "certificate.json")
     found = guarded.model.explain(NEW)
-    rows = NEW_Y, found.relsim, found.prediction
-    with pytest.warns(UserWarning, match="also rejects novel rows"):
-        assert "another rule" in rb.validate(certificate, *rows).hints[0]
-    with pytest.warns(UserWarning, match="also rejects novel rows"):
-        rb.Monitor(certificate).update(*rows)
-    with pytest.warns(UserWarning, match="also rejects novel rows"):
-        certificate.accepts(*rows[1:])
+    rows = found.relsim, found.prediction
+    with pytest.raises(ValueError, match="also rejects novel rows"):
+        certificate.accepts(*rows)
+    assert np.array_equal(certificate.accepts(*rows, novel=found.novel), found.accepted)
     assert str(certificate).endswith("but reject every novel row")
 
 
 def test_the_certificate_knows_of_the_novelty_test_if_it_flagged_no_row():
-    study = rb.study(X, Y, kappa=0.3, max_error=0.15, reject_novel=True, false_alarm=1e-6)
+    study = rb.study(X, Y, kappa=0.3, max_error=0.17, reject_novel=True, false_alarm=1e-6)
     assert not study.model.explain(X).novel.any()
     assert str(study.certificate).endswith("but reject every novel row")
 
 
 def test_a_rule_that_rejects_only_novel_rows_is_served_with_its_certificate():
-    study = rb.study(X, Y, kappa=0.3, max_error=0.27, reject_novel=True, false_alarm=0.4)
+    study = rb.study(X, Y, kappa=0.3, max_error=0.33, reject_novel=True, false_alarm=0.4)
     assert -np.inf < study.certificate.rejector.thresholds[0] <= 0
     explanation = study.model.explain(NEW)
     assert explanation.certified and np.array_equal(explanation.accepted, ~explanation.novel)
@@ -111,7 +108,7 @@ def test_a_rule_that_rejects_only_novel_rows_is_served_with_its_certificate():
 @pytest.mark.parametrize("family", ["threshold", "class_threshold", "two_threshold"])
 def test_a_certified_rule_that_accepts_every_row_is_the_one_served(family, explain):
     study = rb.study(X, Y, kappa=0.3, max_error=0.4, family=family)
-    assert study.certificate.rejector.rule == "accept every row"
+    assert study.certificate.rejector.rule.endswith("every row") and study.certificate
     assert study.kinds == study.projection.explanation.counts
     assert 0 < study.kinds["accepted"] < study.n_test
     answer = json.loads(explain(study.model, "--json").stdout)
@@ -122,18 +119,43 @@ def test_a_certified_rule_that_accepts_every_row_is_the_one_served(family, expla
     assert tried.stdout.startswith("NOT CERTIFIED") and not tried.stderr
 
 
-def test_explain_after_a_failed_study_says_so_in_every_output(failed, explain):
-    assert not failed.model.explain(FEW).certified
-    result = explain(failed.model)
-    assert result.stdout.startswith("NOT CERTIFIED")
-    assert "Warning: this model has no certificate" in result.stderr
-    assert json.loads(explain(failed.model, "--json").stdout)["certified"] is False
-    header, *rows = explain(failed.model, "-o", "-").stdout.splitlines()
+@pytest.mark.parametrize("family", ["threshold", "class_threshold", "two_threshold"])
+@pytest.mark.parametrize("goal", [{"max_error": 0.001}, {"reject_cost": 0.001}], ids=str)
+def test_a_study_whose_rule_accepts_no_row_serves_no_other(goal, family, explain):
+    study = rb.study(X, Y, family=family, **goal)
+    assert study.certificate.n_accepted == 0
+    for method in ("explain", "attributions", "counterfactual"):
+        with pytest.raises(ValueError, match=r"no rule that accepts a row.*at_theta"):
+            getattr(study.model, method)(FEW)
+    refused = explain(study.model, "-o", "-", status=2)
+    assert not refused.stdout and "use --theta" in refused.stderr
+
+
+def test_a_threshold_with_no_promise_says_so_in_every_output(failed, explain):
+    explored = failed.model.at_theta(0.5)
+    assert not explored.explain(FEW).certified
+    assert explain(explored, status=3).stdout.startswith("NOT CERTIFIED")
+    at_theta = failed.model, "--theta", "0.5"
+    assert json.loads(explain(*at_theta, "--json").stdout)["certified"] is False
+    header, *rows = explain(*at_theta, "-o", "-").stdout.splitlines()
     assert header.endswith(",certified") and all(row.endswith(",false") for row in rows)
 
 
+def test_explain_fails_after_a_failed_diagnostic_study(explain):
+    study = rb.study(X, Y, min_sensitivity=0.9999, positive="ill")
+    assert "25 indeterminate" in explain(study.model, status=3).stdout
+
+
+def test_observed_figures_count_groups_alike_and_novel_rows_as_rejected():
+    groups = np.arange(len(Y)) // 2
+    goal = {"kappa": 0.3, "max_error": 0.9, "reject_novel": True, "false_alarm": 0.2}
+    certificate = rb.study(X, Y, groups=groups, **goal).certificate
+    assert certificate.coverage == pytest.approx(certificate.n_accepted / certificate.n)
+    assert certificate.coverage < 0.95
+
+
 def test_a_projection_says_when_it_does_not_show_the_certified_rule(failed):
-    settings = {"kappa": 0.3, "max_error": 0.15}
+    settings = {"kappa": 0.3, "max_error": 0.17}
     two = rb.study(X, Y, family="two_threshold", **settings)
     assert "θ = 0.5 for illustration" in label_under_projection(two)
     assert "has no certificate" in label_under_projection(failed)
@@ -142,7 +164,7 @@ def test_a_projection_says_when_it_does_not_show_the_certified_rule(failed):
 
 @pytest.mark.parametrize("metric", ["model", "euclidean", "l1"])
 def test_a_counterfactual_replaces_an_unseen_category_unless_it_is_frozen(failed, metric):
-    model = failed.model
+    model = failed.model.at_theta(0.5)
     rows = FEW.assign(site="moon")
     rejects = rows[~model.explain(rows).accepted]
     found = model.counterfactual(rejects, metric)

@@ -11,7 +11,7 @@ from .diagnostic import of_test, to_test
 from .document import Content
 from .fields import as_label, as_numbers, of_certificate, picked, to_certificate
 
-_OF_COLUMN = ("name", "fill", "categories", "low", "high", "step")
+_OF_COLUMN = ("name", "fill", "categories", "low", "high", "step", "most_gaps")
 _OF_NOVELTY = (
     "centers",
     "owners",
@@ -72,6 +72,7 @@ def to_scaled_model(content: Content) -> ScaledModel:
 
 
 def _to_column(saved: Content) -> Column:
+    saved = {"most_gaps": 1.0} | saved
     values = {name: saved[name] for name in _OF_COLUMN}
     values["categories"] = tuple(saved["categories"])
     return Column(**values)

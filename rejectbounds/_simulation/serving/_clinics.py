@@ -1,6 +1,5 @@
 """Clinics whose marker takes finitely many values, so that a test's true rates are sums."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,10 +40,7 @@ class Clinic:
 
     def shortfalls(self, test: DiagnosticCertificate) -> list[tuple[float, float]]:
         """Each promised cap, and the true share under it when the marker is served in float32."""
-        with warnings.catch_warnings():
-            # Each possible value once is not a batch of patients, so its mix says nothing.
-            warnings.filterwarnings("ignore", ".*check the marker's units")
-            got = test.decide(self.values.astype(np.float32)) == np.array(RESULTS)[:, None]
+        got = test.decide(self.values.astype(np.float32)) == np.array(RESULTS)[:, None]
         false_negative, unclear_case, true_positive = got @ self.cases
         true_negative, unclear_control, false_positive = got @ self.controls
         ill = self.prevalence

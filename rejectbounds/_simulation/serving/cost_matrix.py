@@ -25,7 +25,7 @@ MEAN_COST = (1 - CHANCE_OF_CLASS_1) * COSTS[0, PREDICTED] + CHANCE_OF_CLASS_1 * 
 def trial(design: Design, n: int, rng: np.random.Generator) -> list[Outcome]:
     rows, y = _draw(n, rng)
     families = [family for family in design.families if family != "auto"]
-    goal = {"costs": COSTS, "confidence": design.confidence}
+    goal = {"costs": COSTS, "confidence": design.confidence, "rng": rng}
     return [_outcome("reject_cost", rows, y, family, goal) for family in families]
 
 

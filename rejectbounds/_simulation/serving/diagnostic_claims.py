@@ -58,7 +58,7 @@ JUST_FALSE: dict[str, dict[str, Any]] = {
 
 
 def trial(design: Design, n: int, rng: np.random.Generator) -> list[Outcome]:
-    test = partial(certify, confidence=design.confidence)
+    test = partial(certify, confidence=design.confidence, rng=rng)
     found = {}
     for name, (clinic, claims) in COHORTS.items():
         found[name] = clinic.shortfalls(test(*clinic.cohort(n, rng), **claims))

@@ -30,7 +30,9 @@ def trial(design: Design, n: int, rng: np.random.Generator) -> list[Outcome]:
     outcomes = []
     for method, family, goal in requests(design, 2, PLANNED_COVERAGE):
         scores = CONFIDENCE if family in ("threshold", "class_threshold") else PROBABILITIES
-        certificate = certify(y, scores[rows], y_pred=PREDICTED[rows], family=family, **goal)
+        certificate = certify(
+            y, scores[rows], y_pred=PREDICTED[rows], family=family, rng=rng, **goal
+        )
         outcomes.append(_served(method, family, certificate, scores))
     return outcomes
 

@@ -39,11 +39,12 @@ def trial(design: Design, n: int, rng: np.random.Generator) -> list[Outcome]:
     outcomes = []
     for method in ("one_row", "all_rows"):
         given = {"groups": visits.patient, "group_method": method, "confidence": design.confidence}
+        given["rng"] = rng
         of_errors = given | {"correct": ~wrong, "max_error": CAP}
         of_losses = given | {"loss": loss, "max_loss": CAP + 0.05}
         outcomes.append(_outcome(f"max_error, {method}", visits, ERROR, of_errors))
         outcomes.append(_outcome(f"max_loss, {method}", visits, mean_loss, of_losses))
-    return [*outcomes, _diagnostic(visits, design)]
+    return [*outcomes, _diagnostic(visits, design, rng)]
 
 
 def control(n: int, rng: np.random.Generator) -> list[Outcome]:
@@ -68,13 +69,14 @@ def _outcome(method: str, visits: Visits, mean_loss: Floats, goal: dict[str, Any
     return served.outcome(method, "threshold", certificate)
 
 
-def _diagnostic(visits: Visits, design: Design) -> Outcome:
+def _diagnostic(visits: Visits, design: Design, rng: np.random.Generator) -> Outcome:
     test = certify_test(
         visits.luck < ERROR[visits.kind],
         MARKER[visits.kind],
         min_sensitivity=MIN_SENSITIVITY,
         groups=visits.patient,
         confidence=design.confidence,
+        rng=rng,
     )
     outcome = Outcome("min_sensitivity, one_row", None, design.delta, HELD, vacuous=not test)
     if not test:

@@ -33,13 +33,13 @@ def trial(design: Design, n: int, rng: np.random.Generator) -> list[Outcome]:
     for name, estimator in estimators.items():
         for family in design.families:
             model = RejectClassifier(estimator, family=family, confidence=design.confidence)
-            outcomes.append(_row_by_row(f"{name}, row by row", fitted(model, X, y), distinct))
+            outcomes.append(_row_by_row(f"{name}, row by row", fitted(model, X, y, rng), distinct))
     return outcomes
 
 
 def control(n: int, rng: np.random.Generator) -> list[Outcome]:
     distinct, X, y = _draw(n, rng)
-    model = fitted(RejectClassifier(_RoundsLoneRowsUp()), X, y)
+    model = fitted(RejectClassifier(_RoundsLoneRowsUp()), X, y, rng)
     model.certificate_ = without_margin(model.certificate_, model.predict_proba(X).max(axis=1))
     return [_row_by_row("no margin, row by row", model, distinct)]
 

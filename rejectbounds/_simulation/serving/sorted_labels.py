@@ -1,5 +1,8 @@
 """Rows sorted by label, with one score for all and a true error just above the cap."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 from sklearn.dummy import DummyClassifier
 
@@ -9,7 +12,7 @@ from ..._certify.certificate import Certificate
 from ..._certify.certify import certify
 from ..._certify.selection import LEARNING_SHARE
 from ..._models.classifier import RejectClassifier
-from ..design import Design
+from ..design import Design, as_by_default
 from ..truth import Outcome
 from ._served import Served, fitted
 
@@ -20,16 +23,16 @@ CAP = 0.1
 
 def trial(design: Design, n: int, rng: np.random.Generator) -> list[Outcome]:
     y = _draw(n, rng)
-    by_class = _certify(y, "class_threshold", design.confidence)
+    by_class = _certify(y, "class_threshold", design.confidence, rng)
     model = RejectClassifier(DummyClassifier(), max_error=CAP, confidence=design.confidence)
-    trained = fitted(model, np.zeros((n, 1)), y).certificate_
+    trained = fitted(model, np.zeros((n, 1)), y, rng).certificate_
     return [_outcome("sorted rows", by_class), _outcome("RejectClassifier, sorted rows", trained)]
 
 
 def control(n: int, rng: np.random.Generator) -> list[Outcome]:
     learning = np.random.default_rng(0).choice(n, int(LEARNING_SHARE * n), replace=False)
     certifying = np.delete(_draw(n, rng), learning)
-    return [_outcome("constant split", _certify(certifying, "threshold", 0.95))]
+    return [_outcome("constant split", _certify(certifying, "threshold", 0.95, rng))]
 
 
 def _draw(n: int, rng: np.random.Generator) -> Ints:
@@ -37,9 +40,10 @@ def _draw(n: int, rng: np.random.Generator) -> Ints:
     return np.sort(rng.random(n) < ERROR).astype(int)
 
 
-def _certify(y: Ints, family: str, confidence: float) -> Certificate:
+def _certify(y: Ints, family: str, confidence: float, rng: np.random.Generator) -> Certificate:
     scores = np.ones(len(y))
-    return certify(y, scores, y_pred=0 * y, max_error=CAP, family=family, confidence=confidence)
+    goal: dict[str, Any] = {"max_error": CAP, "family": family, "confidence": confidence}
+    return as_by_default(partial(certify, y, scores, y_pred=0 * y, **goal), rng)
 
 
 def _outcome(method: str, certificate: Certificate) -> Outcome:

@@ -26,14 +26,14 @@ def test_the_other_bundled_sets(run, name, n):
 
 def test_explain_gives_counterfactuals_in_the_users_units(run, features):
     run("study wine.csv --label grape --theta 0.7 --save m.json --report r.html --no-figures")
-    run("explain m.json wine.csv --frozen Alcohol -o out.csv")
+    run("explain m.json wine.csv --frozen Alcohol -o out.csv", status=3)
     table, model = pd.read_csv("out.csv"), rb.load("m.json")
     assert (table.kind == model.explain(features).kind).all()
     rejects = table[table.kind != "accepted"]
     moved = rejects[[f"counterfactual {name}" for name in features]]
     assert len(rejects) and model.explain(moved.to_numpy()).accepted.all()
     assert rejects["counterfactual alcohol"].equals(rejects.alcohol)
-    assert "Mostly due to" in run("explain m.json wine.csv").stdout
+    assert "Mostly due to" in run("explain m.json wine.csv --theta 0.7").stdout
     assert Path("r.html").read_text(encoding="utf-8").count("<img") == 2
 
 

@@ -1,0 +1,62 @@
+"""The checks on the rows that train and certify a model. Its own scores need none."""
+
+from collections.abc import Callable, Mapping
+from contextvars import Context
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from _reject_common.arrays import Ints
+
+from .._core import content
+from .._core.checks import CHECKS, overruled, reviewing, stop
+from .._core.checks.copies import copies
+from .._core.checks.repeats import repeats
+from .._core.dealer import Lottery
+from .._core.missing import is_gap
+from .encoding import columns_of
+
+
+def check_rows(
+    X: Any,
+    labels: NDArray[Any],
+    groups: Ints | None = None,
+    columns: Mapping[str, NDArray[Any]] | None = None,
+) -> None:
+    """Stop if one case may lie on both sides of a split. ``columns`` are by default a frame's."""
+    classes = np.unique(labels, return_inverse=True)[1]
+    stop(repeats(_plain_columns(X) if columns is None else columns, classes, groups=groups))
+    if groups is None and len(labels):
+        rows = content.signatures([content.as_codes(X)])
+        stop(copies((rows >> np.uint64(11)).astype(float), classes))
+
+
+def _plain_columns(X: Any) -> dict[str, NDArray[Any]]:
+    if not (hasattr(X, "columns") and hasattr(X, "__array__")):
+        return {}
+    return {
+        str(name): cells if cells.dtype.kind in "biuf" else _as_text(cells)
+        for name, cells in zip(X.columns, columns_of(X), strict=True)
+    }
+
+
+def _as_text(cells: NDArray[Any]) -> NDArray[Any]:
+    return np.array([None if np.ndim(it) or is_gap(it) else str(it) for it in cells], object)
+
+
+def certified(certify: Callable[..., Any], lottery: Lottery | None, **arguments: Any) -> Any:
+    """A certificate on a model's own scores, with this call's findings and draws on record."""
+
+    def unchecked() -> Any:
+        with reviewing(CHECKS):
+            return certify(**arguments)
+
+    if lottery is not None:
+        arguments["rng"] = lottery.generator
+    certificate = replace(Context().run(unchecked), overruled=overruled())
+    if lottery is None:
+        return certificate
+    assumptions = (*certificate.assumptions, *lottery.assumptions)
+    return replace(certificate, fresh_seed=lottery.fresh_seed, assumptions=assumptions)
