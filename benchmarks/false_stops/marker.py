@@ -60,12 +60,17 @@ def honest(shape):
         bool(codes(patients(shape, n)[1])) for n in (20, *CERTIFIED) for _ in range(10 * TRIALS)
     ]
     stops = {clinic: [] for clinic in CLINICS}
+    by_range = []  # older files keep no quantiles
     for n, _ in itertools.product(CERTIFIED, range(TRIALS)):
         spreads = certified(shape, n)
+        ends = [value for it in spreads for value in it.quantiles]
+        older = [Spread(n, (min(ends), max(ends)))] * 2
         for clinic, size in itertools.product(CLINICS, BATCHES):
-            stops[clinic].append(found(patients(shape, size, *clinic)[1], spreads))
+            batch = patients(shape, size, *clinic)[1]
+            stops[clinic].append(found(batch, spreads))
+            by_range.append(found(batch, older))
     same, drifted = (np.ravel([stops[it] for it in part]) for part in (CLINICS[:3], CLINICS[3:]))
-    return [f"{sum(it)}/{len(it)}" for it in (at_certifying, same, drifted)]
+    return [f"{sum(it)}/{len(it)}" for it in (at_certifying, same, drifted, by_range)]
 
 
 def scaled(factor, share=1.0):
@@ -104,5 +109,5 @@ def show(title, header, row):
 
 
 if __name__ == "__main__":
-    show("False stops", ("certifying", "same clinic", "drifted"), honest)
+    show("False stops", ("certifying", "same clinic", "drifted", "older file"), honest)
     show("Faulty batches caught", FAULTS, caught)

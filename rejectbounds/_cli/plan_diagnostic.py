@@ -20,9 +20,9 @@ _OWN_CLAIMS = [name for name in CLAIMS if name not in keywords()]
 _MEASURES = {name.replace("min", "expected"): CLAIMS[name].measure for name in _OWN_CLAIMS}
 _DESIGN = ("case_control", "controls_per_case", "cutoffs", "indeterminate", "direction")
 _WITHOUT_PILOT = (*_MEASURES, "expected_indeterminate", "n_cases", "n_controls", "width")
-_ASKING = (*_OWN_CLAIMS, *_WITHOUT_PILOT, *_DESIGN, "prevalence", "marker")
+_ASKING = (*_OWN_CLAIMS, *_WITHOUT_PILOT, *_DESIGN, "prevalence", "marker", "seed")
 _COLUMNS = ("label", "marker", "positive")
-_WITH_PILOT = (*_COLUMNS, "group", "sheet", "pilot_confidence")
+_WITH_PILOT = (*_COLUMNS, "group", "sheet", "pilot_confidence", "seed")
 _OF_ANY_PLAN = ("max_reject", "dropout", "power", "confidence")
 _OTHERS = ("n", "pilot", "fixed", "grouped", "report", "figures", "formats", "as_json")
 
@@ -43,6 +43,7 @@ plan_options = options.group(
     options.option("--n-cases", type=options.COUNT, help="Ask for the power with so many cases."),
     options.option("--n-controls", type=options.COUNT, help="And with so many controls."),
     options.option("--width", type=options.RATE, help="Plan for an interval of this whole width."),
+    options.split_seed,
 )
 
 
@@ -96,11 +97,13 @@ def _from_pilot(
     options.refuse("does not go with --pilot", "n", "grouped", *_WITHOUT_PILOT)
     if flags["cutoffs"] is None:
         options.refuse("needs --cutoffs LOW HIGH when there is a pilot", "fixed")
+    if flags["group"] is None:
+        options.refuse("has no effect unless --group draws rows", "seed")
     with open_table(path, flags["sheet"]) as table:
         read = partial(read_marker, table, **{name: flags[name] for name in _COLUMNS})
         rows = with_partition(table, read, None, flags["group"])
     used = "The pilot's marker is {marker!r} and its diagnoses are {label!r}.".format(**rows.layout)
     note(used)
-    arguments["pilot_confidence"] = flags["pilot_confidence"]
+    arguments |= {"pilot_confidence": flags["pilot_confidence"], "rng": flags["seed"]}
     pilot = {name: value for name, value in rows.arguments.items() if name != "segments"}
     return plan_from_pilot(**pilot, **arguments), [used, *table.notes]

@@ -13,6 +13,7 @@ _REPEATED = [float(digit * length) for digit in "78" for length in range(3, 7)]
 _USUAL = np.array([-1, -7, -8, -9, *(sign * it for it in _NINES + _REPEATED for sign in (1, -1))])
 _BY_CHANCE = 1e-4
 _FINE = 20  # different values, which no scale of grades or dilutions has
+_PILE = 5
 _PILE_AT_END = 15
 _NEIGHBOURS = 5  # on each side
 
@@ -27,12 +28,12 @@ def codes(values: Floats, certified: Sequence[float] = ()) -> Finding | None:
     with np.errstate(over="ignore"):
         is_usual = np.isin(distinct.astype(np.float32), _USUAL.astype(np.float32)) & is_new
     # Any whole number can be a code, but 0 and 1 are where honest markers saturate.
-    is_pile = is_new & (counts >= 5) & (distinct % 1 == 0) & (np.abs(distinct) > 1)
+    is_pile = is_new & (counts >= _PILE) & (distinct % 1 == 0) & (np.abs(distinct) > 1)
     is_pile[1:-1] = False
     is_measured = ~(is_usual | is_pile)
     if is_measured.sum() < 2:
         return None
-    for at in np.flatnonzero(~is_measured):
+    for at in np.flatnonzero(~is_measured).tolist():
         if _stands_apart(at, distinct, counts, is_measured, bool(is_usual[at])):
             others = distinct[is_measured]
             value, count, low, high = distinct[at].item(), counts[at].item(), others[0], others[-1]
@@ -72,7 +73,7 @@ def _stands_apart(
         is_close = others[0] - value <= 4 and not (others % 1).any()
         if is_close:
             return bool(count >= _PILE_AT_END and (is_fine or others[0] > 0))
-        if is_fine:
+        if is_fine or count >= _PILE:
             return bool(count > 1 or others[0] > 0)
     is_far = filled < 0.5 and chance * filled**0.5 < 0.1
     return bool(abs(value) > 1 and (is_far or (filled < 0.7 and chance < _BY_CHANCE)))

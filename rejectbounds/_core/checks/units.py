@@ -18,7 +18,7 @@ _STRAYS = 0.02  # the share of a batch that may lie anywhere
 _BY_CHANCE = 1e-3  # for one tail; the room for drift makes a false stop far rarer
 _PAST_CEILING = math.log(3)  # how far a pile at the greatest value may stand for higher ones
 _MOST_NEAR_ZERO = 0.75  # of a class, in any stretch as wide as its middle half
-_STEPS = np.array([0.02, 0.05, *np.linspace(0.1, 0.9, 17), 0.95, 0.98])
+_STEPS = np.array([0.01, *np.linspace(0.025, 0.975, 39), 0.99])
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,9 @@ def units(values: Floats, classes: Sequence[Spread]) -> Finding | None:
     if len(values) < 2 or not all(it.n for it in classes):  # an unseen class could lie anywhere
         return None
     known = [np.array(it.quantiles) for it in classes]
-    by_ratio = min(it[0] for it in known) >= 0
     batch = np.sort(values)
     with np.errstate(all="ignore"):  # logarithms of 0, and the ends of the floats
-        scaled = _logarithms(batch, *known) if by_ratio else [batch, *known]
-        is_explained = _some_mix_fits(scaled[0], scaled[1:], [it.n for it in classes], by_ratio)
-        if is_explained and (by_ratio or not _is_shrunk(batch, known)):
+        if _is_explained(batch, known, [it.n for it in classes]):
             return None
     seen = np.quantile(batch, [0.05, 0.95], method="nearest").tolist()
     usual = np.quantile(np.concatenate(known), [0.05, 0.95], method="nearest").tolist()
@@ -56,6 +53,23 @@ def units(values: Floats, classes: Sequence[Spread]) -> Finding | None:
         "Check that it is the same marker, and convert all of its values to the certified units",
         {"n": len(batch), "mostly": seen, "certified_mostly": usual},
     )
+
+
+def _is_explained(batch: Floats, known: list[Floats], sizes: list[int]) -> bool:
+    least, greatest = min(it[0] for it in known), max(it[-1] for it in known)
+    if min(map(len, known)) <= 2:  # an older file holds only the range
+        room = (greatest - least) / 2
+        ratio = max((greatest / least) ** 0.1, 1.5) if least > 0 else 3
+        low, high = (
+            (least / ratio, greatest * ratio) if least >= 0 else (least - room, greatest + room)
+        )
+        outside = np.mean((batch < low) | (batch > high))
+        return not _exceeds(outside, _STRAYS + 4 / (min(sizes) + 4), len(batch))
+    if least >= 0:
+        batch, *known = _logarithms(batch, *known)
+    elif min(sizes) >= _QUANTILES and _is_shrunk(batch, known):
+        return False
+    return _some_mix_fits(batch, known, sizes, by_ratio=least >= 0)
 
 
 def _logarithms(batch: Floats, *known: Floats) -> list[Floats]:
@@ -86,9 +100,7 @@ def _some_mix_fits(batch: Floats, known: list[Floats], sizes: list[int], by_rati
 
 
 def _drift(quantiles: Floats, by_ratio: bool) -> float:
-    # An older file holds only the range.
-    deviation = quantiles[1:-1].std() if len(quantiles) > 2 else np.ptp(quantiles) / 20
-    return max(_DRIFT * float(deviation), _LEAST_DRIFT if by_ratio else 0.0)
+    return max(_DRIFT * float(quantiles[1:-1].std()), _LEAST_DRIFT if by_ratio else 0.0)
 
 
 def _most_up_to(points: Floats, quantiles: Floats, n: int, reach: float) -> Floats:
@@ -97,7 +109,7 @@ def _most_up_to(points: Floats, quantiles: Floats, n: int, reach: float) -> Floa
     A value that recurs may be rounded, or a limit of detection, so the next one counts in whole.
     """
     following = quantiles.take(quantiles.searchsorted(points), mode="clip")
-    share = (quantiles.searchsorted(following, "right") - 1) / max(len(quantiles) - 1, 1)
+    share = (quantiles.searchsorted(following, "right") - 1) / (len(quantiles) - 1)
     share[points < quantiles[0] - reach] = 0
     return np.asarray((n * share + 2 + 2 * np.sqrt(n * share * (1 - share) + 1)) / (n + 4))
 

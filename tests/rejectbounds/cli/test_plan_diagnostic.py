@@ -1,5 +1,7 @@
 """`rejectbounds plan` for a diagnostic test."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -73,3 +75,12 @@ def test_a_pilot(run, tmp_path):
 )
 def test_refusals(run, line, message):
     assert message in run(line, status=2).stderr
+
+
+def test_the_seed_that_drew_a_pilots_rows_repeats_the_plan(run):
+    rows = [f"{i // 4},{int(i < 400)},{3 * (i < 400) + i % 4}" for i in range(800)]
+    Path("visits.csv").write_text("\n".join(["patient,diagnosis,level", *rows]))
+    line = "plan --pilot visits.csv --marker level --group patient --min-sensitivity 50% --json"
+    first = run(line)
+    again = run(f"{line} --seed {first['fresh_seed']}")
+    assert (again["protocol"], again["fresh_seed"]) == (first["protocol"], None)

@@ -79,13 +79,18 @@ def test_a_marker_of_both_signs_in_larger_units():
     assert check_that_stops(test.decide, (np.log(marker) - 1) / 1000) == "units"
 
 
-def test_a_file_without_quantiles_falls_back_on_its_range(test):
+@pytest.mark.parametrize(
+    ("law", "shift", "factor"), [(crp, 0, 0.1), (crp, -3, 100), (troponin, 0, 1e4)]
+)
+def test_a_file_without_quantiles_falls_back_on_its_range(law, shift, factor):
+    ill, marker = law(0)
+    test = certify(ill, marker + shift, **BOTH)
     content = json.loads(json.dumps(of_test(test)))
     del content["marker"]["spreads"], content["fresh_seed"], content["overruled"]
     older = to_test(content)
-    marker = crp(1)[1]
+    marker = law(1, 1000)[1] + shift
     assert (older.decide(marker) == test.decide(marker)).all()
-    assert check_that_stops(older.decide, marker / 10) == "units"
+    assert check_that_stops(older.decide, marker * factor) == "units"
 
 
 def test_gaps_are_not_taken_for_values(test):
