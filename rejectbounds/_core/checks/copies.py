@@ -95,8 +95,5 @@ def _common_factor(counts: Ints) -> int | None:
     return None
 
 
-REPEATED = "many rows seem to have been given more than once. Remove the copies, or give groups"
-
-
 def has_copies(score: Floats, *outcomes: NDArray[np.integer | np.bool_]) -> bool:
     return copies(score, *outcomes) is not None

@@ -177,8 +177,8 @@ def test_a_certificate_remembers_direction_and_scale(columns, flags, scores, rul
     cutoff = abs(float(certificate.rejector.rule.split("= ")[1].split(",")[0]))
     by_hand = scores <= cutoff if "lower" in flags else abs(scores) >= cutoff
     assert by_hand.tolist() == EXPECTED.tolist()
-    assert f"{EXPECTED.sum()}" in run("validate c.json in")
-    assert not json.loads(run("monitor c.json in --json"))["alarm"]
+    assert f"{EXPECTED.sum()}" in run("validate c.json in --overrule reuse")
+    assert not json.loads(run("monitor c.json in --overrule reuse --json"))["alarm"]
 
 
 def test_a_backwards_score_names_the_flag():
