@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from _reject_common.arrays import Floats, Ints, Mask
+from _reject_common.blocks import share
 
 from .._core.columns import check_same_rows
 from .._core.labels import Label
@@ -156,7 +157,6 @@ class Tally:
             self.n_cases + int(np.count_nonzero(outcomes == 1)),
         )
 
-    def share(self, count: int) -> str:
-        """Of the rows. Only none reads 0.0%, and only all 100.0%."""
-        share = count / self.n
-        return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"
+    @property
+    def unanswered(self) -> str:
+        return share(1 - self.n_answered / self.n)

@@ -171,8 +171,7 @@ class FrozenRejector(FrozenRule):
         if any(claim.predicted is not None for claim in self.claims):
             sentences.append("This is for the mix of classes that these rows were drawn from.")
         if tally.n:
-            rejected = tally.share(tally.n - tally.n_answered)
-            sentences.append(f"The rule rejects {rejected} of these rows.")
+            sentences.append(f"The rule rejects {tally.unanswered} of these rows.")
         return sentences
 
     def cut_scores(self, batch: Batch) -> Finding | None:

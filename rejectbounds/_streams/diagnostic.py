@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from _reject_common.arrays import Floats, Ints, Mask, as_labels
+from _reject_common.blocks import share
 
 from .._core.checks.reuse import is_rare_tally
 from .._core.labels import class_positions, classes_in
@@ -120,17 +121,16 @@ class FrozenTest(FrozenRule):
         return class_positions("y_true", labels, (negative, positive))
 
     def terms_of_use(self, tally: Tally) -> list[str]:
-        sentences = [f"The disease is the class {self.test.positive!r}."]
+        sentences = [f"The class with the disease is {self.test.positive!r}."]
         claims = self.test._claims
         if measures := {claim.measure: None for claim in claims if not claim.one_class}:
             is_known = tally.n_labelled == tally.n > 0
-            seen = f", {tally.share(tally.n_cases)}" if is_known else ""
+            seen = f", {share(tally.n_cases / tally.n)}" if is_known else ""
             sentences.append(
                 f"What is said of the {joined(measures)} is for the prevalence of these rows{seen}."
             )
         if tally.n:
-            unanswered = tally.share(tally.n - tally.n_answered)
-            sentences.append(f"The test leaves {unanswered} of these rows indeterminate.")
+            sentences.append(f"The test leaves {tally.unanswered} of these rows indeterminate.")
         return sentences
 
     def holds_own_rows(self, batch: Batch) -> bool:

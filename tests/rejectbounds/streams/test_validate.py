@@ -212,7 +212,7 @@ def test_a_headline_says_what_its_promise_depends_on(certificate, draw, patients
     test = rb.diagnostic.certify(*patients(2000, 0), positive="ill", min_npv=0.95, min_ppv=0.95)
     y, marker = patients(800, 1)
     for result in rb.validate(test, y, marker), rb.Monitor(test).update(y, marker):
-        assert "the class 'ill'" in result.statement
+        assert "the disease is 'ill'" in result.statement
         assert f"prevalence of these rows, {np.mean(y == 'ill'):.1%}" in result.statement
         assert f"{np.mean(test.decide(marker) == 'indeterminate'):.1%}" in result.statement
 
