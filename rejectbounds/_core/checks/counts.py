@@ -15,7 +15,7 @@ from .finding import Finding
 _USUAL = r"n|counts?|freq(uency)?|number|total|(n|num|count)(of)?(patients|cases|rows|obs)"
 _MOST_ROWS = 20_000  # that are looked at; any part of a frequency table is one too
 # The chance of no tie that is a finding: by whether the name is usual, and the table full.
-_CHANCE = {(False, False): 1e-4, (False, True): 2**-5, (True, False): 2**-6, (True, True): 0.5}
+_CHANCE = {(False, False): 1e-4, (False, True): 2**-5, (True, False): 2**-4, (True, True): 0.5}
 _MOST_STRATA = 20  # values of a column, such as the site, by which the table is broken down
 
 
@@ -46,8 +46,8 @@ def counts(
             return None
     shared = len(cells) - (cells.max() + 1)
     chance = (1 - 1 / max(kinds.max() + 1, 2)) ** shared
-    # Single cases seldom fill a grid without a tie, or nearly all come in such pairs.
-    is_full = is_on_grid or shared >= 0.4 * len(cells)
+    # Single cases seldom fill a grid without a tie, or mostly come in such pairs.
+    is_full = is_on_grid or shared >= len(cells) / 3
     if chance > _CHANCE[bool(named), bool(is_full)]:
         return None
     total = int(np.nansum(whole[name]))
