@@ -15,9 +15,7 @@ from .novelty import Novelty
 
 FAR = 1e6  # where an unseen category lies for the novelty test, in standard deviations
 _FEWEST_ROWS = 5  # that a novelty test can be learned from
-_IDENTIFIER = (
-    r"(?i:.*[ _.-]id|id[ _.-].*|(sample|patient|subject|case|record|user)?id)|.*[a-z]I[Dd]"
-)
+IDENTIFIER = r"(?i:.*[ _.-]id|id[ _.-].*|(sample|patient|subject|case|record|user)?id)|.*[a-z]I[Dd]"
 _SHORTEST_COUNT = 10  # fewer rows than this may count upwards by chance
 
 
@@ -49,7 +47,7 @@ class FeatureTable:
                 cause = f"column {name!r} only numbers the rows or their groups"
                 stop(Finding("order", cause, "Leave it out of X", {"column": name}))
             return self
-        found = [name for name in named if name in found or re.fullmatch(_IDENTIFIER, name)]
+        found = [name for name in named if name in found or re.fullmatch(IDENTIFIER, name)]
         kept = {name: cells for name, cells in named.items() if name not in found}
         if not kept:
             raise ValueError(f"X must have a feature, got only indexes and identifiers: {found}")

@@ -38,8 +38,8 @@ def trial(design: Design, n: int, rng: np.random.Generator) -> list[Outcome]:
     mean_loss = ERROR + 0.05 * (1 - ERROR)
     outcomes = []
     for method in ("one_row", "all_rows"):
-        given = {"groups": visits.patient, "group_method": method, "confidence": design.confidence}
-        given["rng"] = rng
+        given: dict[str, Any] = {"groups": visits.patient, "group_method": method, "rng": rng}
+        given["confidence"] = design.confidence
         of_errors = given | {"correct": ~wrong, "max_error": CAP}
         of_losses = given | {"loss": loss, "max_loss": CAP + 0.05}
         outcomes.append(_outcome(f"max_error, {method}", visits, ERROR, of_errors))
