@@ -68,9 +68,10 @@ def check_table_output(output: str | None, as_json: bool, *inputs: str) -> None:
 
 def _is_decided_table(path: StrPath) -> bool:
     from .._io.tables import read_table
+    from .._io.tables.records import without_parts
 
     try:
-        table = read_table(path, is_sample=False)
+        table = without_parts(read_table(path, is_sample=False))
     except ValueError:
         return False
     # With further columns, such as labels, it has become the user's own.

@@ -14,12 +14,22 @@ from .names import LIST
 from .table import Table
 
 
+class _Number(float):
+    """Keeps the digits that a float would lose, for the table that is written back."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text if len(self._text) > 16 else repr(self)
+
+
 def read_json_lines(source: str, data: bytes) -> Table:
     records = {}
     for row, line in enumerate(data.splitlines(), start=1):
         try:
             if line.strip():
-                records[row] = {**json.loads(line)}
+                records[row] = {**json.loads(line, parse_float=_Number)}
         except (ValueError, TypeError, RecursionError) as error:
             need = "the encoding UTF-8" if isinstance(error, UnicodeError) else "one object a line"
             raise ValueError(f"{source}, row {row}: JSON Lines needs {need}") from None

@@ -116,6 +116,15 @@ def test_parquet_keeps_its_values_in_other_formats(run, frame):
     assert out["day"].tolist() == [datetime(2024, 2, 29), "1850-01-01"]
 
 
+def test_json_keeps_its_digits_and_its_output_can_be_replaced(run, rule):
+    fee = "12345678901234567.89"
+    cells = f'"predicted": "benign", "confidence": 0.99, "scores": [0.1, 0.9], "fee": {fee}'
+    Path("new.jsonl").write_text(f"{{{cells}}}")
+    for _ in range(2):
+        run("apply rule.json new.jsonl -o out.csv")
+    assert f'"[0.1, 0.9]",{fee},true' in Path("out.csv").read_text()
+
+
 def test_types_that_arrow_lacks_come_back_too(run, rule):
     rows = "SELECT 'benign' AS predicted, 0.99 AS confidence, INTERVAL 3 MONTH AS wait"
     duckdb.sql(rows).to_parquet("new.parquet")
