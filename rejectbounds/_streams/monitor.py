@@ -204,7 +204,7 @@ class Monitor(Shown):
         with reviewing(overrule):
             batch = self._rule.read(Given(y_true, scores, y_pred, correct, loss, segments, novel))
             check_copies(batch)
-            check_order(batch)
+            check_order(batch, self._rule)
             with self._lock:
                 self._state = self._state.after(batch, self._rule)
         return self

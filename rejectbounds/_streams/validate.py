@@ -145,7 +145,7 @@ def _review(rule: FrozenRule, batch: Batch, has_groups: bool, sequential: bool) 
     if not has_groups:
         check_copies(batch)
     if sequential:
-        check_order(batch)
+        check_order(batch, rule)
     stop(rule.selection(Tally().after(batch)) or rule.cut_scores(batch))
 
 

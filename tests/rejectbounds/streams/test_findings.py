@@ -131,3 +131,14 @@ def test_sorted_rows_stop_all_but_a_test_of_fixed_size(certificate, draw):
         assert check_of(rb.validate, certificate, *rows, sequential=True) == "order"
         assert check_of(rb.Monitor(certificate).update, *rows) == "order"
         assert rb.validate(certificate, *rows) == rb.validate(certificate, y, scores)
+
+
+def test_segments_may_come_one_after_another_but_each_in_its_own_order():
+    site = np.repeat(["large", "small"], [1000, 12])  # the small one fails, so all is rejected
+    certificate = rb.certify(
+        scores=np.ones(1012), correct=site == "large", segments=site, max_error=0.1
+    )
+    rows = {"scores": np.ones(1012), "correct": np.arange(1012) % 50 > 0, "segments": site}
+    assert not rb.Monitor(certificate).update(**rows).alarm
+    rows["correct"][:1000].sort()
+    assert check_of(rb.Monitor(certificate).update, **rows) == "order"
