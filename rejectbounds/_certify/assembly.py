@@ -11,9 +11,9 @@ from .._claims._request import Request
 from .._claims._result import ClaimResult
 from .._core.labels import Label
 from .._core.sample import Sample
+from .._rejectors.evidence import OneThreshold
 from .._rejectors.rejector import Rejector
 from .._rejectors.segmented import SegmentedRejector
-from .._stats.ranking import RoundedRanking
 from .certificate import Certificate, DecisionTable, summary_fields
 from .hints import hints
 from .selection import Choice, Settings
@@ -136,6 +136,6 @@ def _method(request: Request, choice: Choice, sample: Sample) -> str:
 def _frontiers(request: Request, sample: Sample) -> tuple[tuple[tuple[int, int], ...], ...]:
     frontiers = []
     for part in map(sample.part, request.parts):
-        accepted, errors = RoundedRanking.of(part.rows.score, part.wrong).frontier()
+        accepted, errors = OneThreshold(part).ties_kept.frontier()
         frontiers.append(tuple(zip(accepted.tolist(), errors.tolist(), strict=True)))
     return tuple(frontiers)

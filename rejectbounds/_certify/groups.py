@@ -68,4 +68,4 @@ def _by_group_means(sample: Sample, lottery: Lottery, method: str) -> OfGroups |
     rest = sample.take(~is_aside)
     if method == "auto" and len(aside) < 2 * n_aside:
         return _with_one_row_each(rest, lottery)
-    return OfGroups(rest, path_of_quantiles(aside.rows.score))
+    return OfGroups(rest, path_of_quantiles(aside.rows))

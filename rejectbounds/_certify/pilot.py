@@ -12,6 +12,7 @@ from _reject_common.progress import progress
 
 from .._claims._request import Request, requested
 from .._claims._result import ClaimResult, clauses_of
+from .._core.checks import Overrule, overruled, reviewing, stop
 from .._core.columns import check_same_rows
 from .._core.dealer import Lottery
 from .._core.labels import Label
@@ -56,6 +57,7 @@ def plan_from_pilot(
     segments: ArrayLike | None = None,
     groups: ArrayLike | None = None,
     family: str = "threshold",
+    overrule: Overrule = (),
     **other_claims: float | None,
 ) -> PilotPlan:
     """Estimate the rows needed from a pilot's scores, allowing for its sampling error.
@@ -80,6 +82,8 @@ def plan_from_pilot(
         Each row's segment. The study is taken to have the pilot's mix, and must certify them all.
     groups : array-like, optional
         Each row's patient. One row of each is drawn, and the sizes count patients.
+    overrule : str or sequence of str
+        As in `certify`.
     **other_claims : float
         As in `plan_validation`.
 
@@ -124,6 +128,9 @@ def plan_from_pilot(
     )
     request = requested(asked, () if y_true is None else sample.rows.classes, sample.loss_range)
     family = _checked_family(family, request, sample)
+    with reviewing(overrule):
+        stop(sample.copies() if groups is None else None)
+        findings = overruled()
     pilots = _parts(sample, request, segments, groups)
     n_pilot = sum(map(len, pilots.values()))
     shares = None if segments is None else {it: len(pilots[it]) / n_pilot for it in pilots}
@@ -144,7 +151,9 @@ def plan_from_pilot(
             segment_share=shares,
             grouped=grouped,
         )
-        return from_counts(prospect, pilots, coverage, pilot_confidence, Comparison.of(d_p, method))
+        comparison = Comparison.of(d_p, method)
+        found = from_counts(prospect, pilots, coverage, pilot_confidence, comparison)
+        return replace(found, overruled=findings)
 
     if focused:
         raise ValueError(f"focused has a plan only with family='threshold', got {family!r}")
@@ -176,7 +185,14 @@ def plan_from_pilot(
             grouped=grouped,
         )
     return PilotPlan(
-        plan, optimistic, n_pilot, pilot_confidence, NEW_ROWS_WARNING, grouped, MOST_RESAMPLED
+        plan,
+        optimistic,
+        n_pilot,
+        pilot_confidence,
+        NEW_ROWS_WARNING,
+        grouped,
+        MOST_RESAMPLED,
+        findings,
     )
 
 

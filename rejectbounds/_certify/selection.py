@@ -49,12 +49,14 @@ def choose_for(request: Request, sample: Sample, budget: Budget, settings: Setti
         return _choose(request.parts[None], sample, budget, settings)
     thresholds = dict.fromkeys(request.parts, -math.inf)
     results = []
+    may_flip = OneThreshold(sample).may_flip  # such a row may be served as any class
     for label, share in request.budgets(budget).items():
-        evidence = OneThreshold(sample.part(label))
+        is_own = sample.rows.predicted == sample.rows.classes.index(label)
+        evidence = OneThreshold(sample.take(is_own | may_flip))
         choice = solved(request.parts[label], evidence, share, settings.planned_coverage)
         (thresholds[label],) = choice.thresholds
         results += [replace(result, predicted=label) for result in choice.results]
-    route = ", for each predicted class with Šidák's correction"
+    route = ", for each predicted class with Bonferroni's correction"
     return Choice("class_threshold", tuple(thresholds.values()), tuple(results), len(sample), route)
 
 

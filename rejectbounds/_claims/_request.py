@@ -32,10 +32,10 @@ class Request:
         return None not in self.parts
 
     def budgets(self, budget: Budget) -> dict[Label | None, Budget]:
-        """Given how many rows each part has, the parts are independent."""
+        """By the union bound, since a row that rounding may move to another class is in both."""
         claimed = [part for part, claims in self.parts.items() if claims]
         names = ["" if part is None else f"class {part!r}" for part in claimed]
-        return dict(zip(claimed, budget.among_independent(names), strict=True))
+        return dict(zip(claimed, budget.divided(dict.fromkeys(names, 1)), strict=True))
 
 
 def keywords() -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._certify.certificate import Certificate
+from .._core.checks import Finding, stop
 from .._core.missing import ON_MISSING
 from .._diagnostic.certificate import DiagnosticCertificate
 from .._diagnostic.rule import INDETERMINATE, RESULTS
@@ -168,23 +169,24 @@ def _by_rejector(certificate: Certificate, rows: Scores, table: Table, allow_new
         return _Decided(accepted, None)
     predicted = rows.y_pred
     if predicted is None:
-        _warn_of_other_predictions(table, rows, accepted)
+        stop(_other_predictions(table, rows, accepted))
         predicted = rows.classes[rows.scores.argmax(axis=1)]
     return _Decided(accepted, np.where(accepted, predicted, np.array(None)))
 
 
-def _warn_of_other_predictions(table: Table, rows: Scores, accepted: NDArray[np.bool_]) -> None:
+def _other_predictions(table: Table, rows: Scores, accepted: NDArray[np.bool_]) -> Finding | None:
     """Whoever keeps the table's own predictions for the accepted rows has no promise for them."""
     for name, differs in other_predictions(table, rows):
         if len(differing := np.flatnonzero(differs & accepted)):
-            first = table.place(int(differing[0]))
-            note(
-                f"column {show(name)} is not used, and differs from the decision "
-                f"in {len(differing):,} of the accepted rows, first {first}. The promise covers "
-                "only the decision, which is the most probable class: check that the scores are "
-                "for the right classes",
-                "Warning",
+            cause = (
+                f"column {show(name)} differs from the decision in {len(differing):,} of the "
+                f"accepted rows, first {table.place(int(differing[0]))}, and the promise covers "
+                "only the decision, which is the most probable class"
             )
+            remedy = "Check that the scores are for the right classes, and remove that column"
+            facts = {"column": name, "differing": len(differing)}
+            return Finding("predictions", cause, remedy, facts)
+    return None
 
 
 def _in_known_segment(certificate: Any, segments: NDArray[Any] | None) -> Any:

@@ -115,9 +115,15 @@ def _without_classes(scores: Any, name: str, wrong: Mask) -> Sample:
         rows = Rows.of(values, None, ())
         confidence = Confidence(**known, scale=Confidence.scale_of(rows))
         return oriented(Sample(rows, None, confidence, wrong), scores)
+    scale = scales.scale_of(values)
+    if known["columns"] and scale not in (scales.PROBABILITIES, scales.LOG_PROBABILITIES):
+        raise ValueError(
+            f"the columns {listed(known['columns'])} may be several confidences, or one score for "
+            "each class. Give dict(frame) to compare confidences, or frame.to_numpy() for classes"
+        )
     rows = Rows.of(values, None, tuple(range(values.shape[1])))
-    kind = Strengths(**known, scale=scales.scale_of(values), predictions="largest")
-    return Sample(rows, None, kind, wrong)
+    kind = Strengths(**known, scale=scale, predictions="largest")
+    return oriented(Sample(rows, None, kind, wrong), scores)
 
 
 def as_correct(correct: ArrayLike) -> Mask:

@@ -10,6 +10,7 @@ from _reject_common.checks import number_between
 from _reject_common.display import Shown
 
 from .._claims._request import Request
+from .._core.checks import Finding, overruled_in_words
 from .._core.labels import Label
 from .._core.sample import Sample
 from .._core.wording import percent
@@ -54,6 +55,8 @@ class PilotPlan(Shown):
         Whether the sizes count patients.
     limit : int
         The greatest size that was considered.
+    overruled : tuple of Finding
+        What would have stopped the call, had it not been overruled.
     """
 
     plan: Plan | ResampledPlan | None
@@ -63,6 +66,7 @@ class PilotPlan(Shown):
     warning: str
     grouped: bool = False
     limit: int = MAX_ROWS
+    overruled: tuple[Finding, ...] = ()
 
     @property
     def n(self) -> int | None:
@@ -72,6 +76,10 @@ class PilotPlan(Shown):
     @property
     def statement(self) -> str:
         """The estimate as plain sentences."""
+        return " ".join([self._estimate, *overruled_in_words(self.overruled)])
+
+    @property
+    def _estimate(self) -> str:
         unit = "patients" if self.grouped else "rows"
         pilot = f"these {self.n_pilot:,} {unit}"
         if self.optimistic_n is None:

@@ -61,11 +61,15 @@ class Prospect:
 
     @cached_property
     def _delta(self) -> float:
-        """The level of the test that sets a part's power. Classes and segments share δ alike."""
+        """The level of the test that sets a part's power."""
         if self.fixed:
             return 1 - self.confidence
         claimed = [claims for claims in self.parts.values() if claims]
-        budget = Budget(1 - self.confidence).among_independent([""] * len(claimed))[0]
+        whole = Budget(1 - self.confidence)
+        if self.segments:
+            budget = whole.among_independent([""] * len(claimed))[0]
+        else:
+            budget = next(iter(self.request.budgets(whole).values()))
         return budget_of_each(claimed[0], budget)[0].spend()
 
     def goal(self, part: Label | None, coverage: float, error: float) -> tuple[Claim, Goal]:

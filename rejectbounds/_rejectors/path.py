@@ -66,12 +66,13 @@ def learn_path(family: Family, rows: Rows, losses: Floats, mirrored: bool = Fals
     return Path(family, np.minimum.accumulate(thresholds))
 
 
-def path_of_quantiles(score: Floats, reach: Floats | None = None) -> Path:
+def path_of_quantiles(rows: Rows) -> Path:
     """Single thresholds that accept evenly more of rows like these."""
     thresholds = np.full(QUANTILE_STEPS + 1, -np.inf)
-    if len(score):
+    if len(rows):
+        score = rows.score
         shares = np.linspace(1, 0, QUANTILE_STEPS + 1)
-        drift = 0 if reach is None else reach - rounding.margin(score)
+        drift = rows.reach - rounding.margin(score)
         below = np.quantile(rounding.moved(score, 2 * drift), shares[1:])
         above = np.quantile(rounding.moved(score, -2 * drift), shares[:-1])
         low = rounding.moved(below, 2 * _with_room(below, rounding.margin(below)))

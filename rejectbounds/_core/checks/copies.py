@@ -6,10 +6,10 @@ Two tests look for counts that no mix of Poisson laws gives, and one for a table
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtrc
 
 from _reject_common.arrays import Floats, Ints
 
+from .. import special
 from .finding import Finding
 from .review import worded
 
@@ -90,10 +90,6 @@ def _common_factor(counts: Ints) -> int | None:
     for k in range(10, 1, -1):
         hits = np.count_nonzero(varied % k == 0)
         is_common = hits and np.mean(counts % k == 0) >= 0.9
-        if is_common and bdtrc(hits - 1, len(varied), 0.5) < _CHANCE:
+        if is_common and special.bdtrc(hits - 1, len(varied), 0.5) < _CHANCE:
             return k
     return None
-
-
-def has_copies(score: Floats, *outcomes: NDArray[np.integer | np.bool_]) -> bool:
-    return copies(score, *outcomes) is not None

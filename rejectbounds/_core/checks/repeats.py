@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtr
 
 from _reject_common.arrays import Floats, Ints
 
+from .. import special
 from .finding import Finding
 from .review import worded
 
@@ -191,7 +191,7 @@ def _are_alike(gaps: list[Floats], near: float, ratio: float) -> bool:
     expected = min(it.mean() for it in others)
     if expected < 0.3 * others[0].mean():
         return False  # neighbouring values are alike too, as with a measurement or a sorted file
-    is_rare = bdtr(within.sum(), len(within), expected) < _CHANCE
+    is_rare = special.bdtr(within.sum(), len(within), expected) < _CHANCE
     return bool(is_rare and within.mean() <= ratio * expected)
 
 

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import rejectbounds as rb
 from rejectbounds._cli import main
-from rejectbounds._core.checks.copies import has_copies
+from rejectbounds._core.checks.copies import copies
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -57,15 +57,14 @@ def test_the_warning_of_one_class_s_probability_stays_among_the_hints():
 
 
 @pytest.mark.parametrize("blank", ["", "  "])
-@pytest.mark.parametrize("name", ["segments", "groups"])
-def test_a_blank_segment_or_group_draws_a_warning(name, blank):
-    labels = [f"no {i % (2 if name == 'segments' else 800)}" for i in range(1000)]
-    rb.certify(Y, P, **CAP, **{name: labels})
-    labels[7] = blank
-    with pytest.warns(UserWarning, match=f"{name} has blank values"):
-        rb.certify(Y, P, **CAP, **{name: labels})
-    with pytest.warns(UserWarning, match=f"{name} has blank values"):
-        rb.diagnostic.certify(Y, P, **RULE_OUT, **{name: labels})
+def test_a_blank_segment_draws_a_warning_and_a_blank_group_is_refused(blank):
+    sites = [blank if i == 7 else f"no {i % 2}" for i in range(1000)]
+    patients = [blank if i == 7 else f"no {i % 800}" for i in range(1000)]
+    for certify, claim in (rb.certify, CAP), (rb.diagnostic.certify, RULE_OUT):
+        with pytest.warns(UserWarning, match="segments has blank values"):
+            certify(Y, P, **claim, segments=sites)
+        with pytest.raises(ValueError, match="groups has blank values"):
+            certify(Y, P, **claim, groups=patients)
 
 
 @pytest.mark.parametrize("n_rows", [1300, 2000, 3000])
@@ -82,14 +81,14 @@ def test_a_table_pasted_again_is_stopped_unless_groups_allow_for_it(n_rows):
 
 def test_copies_are_found_among_more_rows_than_are_looked_at():
     score = np.random.default_rng(0).random(100_000)
-    assert has_copies(np.tile(score, 2)) and not has_copies(score)
+    assert copies(np.tile(score, 2)) and not copies(score)
 
 
 @pytest.mark.parametrize("n", [50, 500, 20_000])
 def test_independent_draws_of_coarse_scores_are_never_taken_for_copies(n):
     rng = np.random.default_rng(n)
     for n_values in np.geomspace(2, 10 * n, 60).astype(int):
-        assert not has_copies(rng.integers(n_values, size=n) / n_values, rng.random(n) < 0.05)
+        assert not copies(rng.integers(n_values, size=n) / n_values, rng.random(n) < 0.05)
 
 
 @pytest.mark.parametrize("certified", [BOTH, P])
@@ -129,19 +128,27 @@ def test_a_frame_of_another_column_is_stopped():
         certificate.accepts(pd.DataFrame({"age": P}))
 
 
-def test_apply_warns_of_a_prediction_column_that_contradicts_the_decision(tmp_path):
+def test_apply_stops_at_a_prediction_column_that_contradicts_the_decision(tmp_path):
     certificate = rb.certify(Y, pd.Series(P, name="p_1"), **CAP)
     rb.save(certificate, tmp_path / "certificate.json")
 
-    def warned(prediction):
+    def applied(prediction):
         table = pd.DataFrame({"p_1": P, "prediction": prediction}).to_csv(index=False)
-        result = CliRunner().invoke(main, ["apply", str(tmp_path / "certificate.json"), "-"], table)
-        assert result.exit_code == 0, result.output
-        return result.stderr
+        return CliRunner().invoke(main, ["apply", str(tmp_path / "certificate.json"), "-"], table)
 
     n_other = (certificate.accepts(P) & (P > 0.5) & (P <= 0.9)).sum()
-    assert f"differs from the decision in {n_other} of the accepted" in warned(1 * (P > 0.9))
-    assert "Warning" not in warned(1 * (P > 0.5)) + warned(None)
+    stopped = applied(1 * (P > 0.9))
+    assert (stopped.exit_code, stopped.stdout) == (2, "")
+    assert f"differs from the decision in {n_other} of the accepted" in stopped.stderr
+    assert applied(1 * (P > 0.5)).exit_code == applied(None).exit_code == 0
+
+
+def test_a_frame_of_several_confidences_is_not_read_as_class_scores():
+    frame = pd.DataFrame({"judge": P, "agreement": NEW_P})
+    with pytest.raises(ValueError, match="may be several confidences"):
+        rb.certify(scores=frame, correct=Y, **CAP)
+    assert rb.certify(scores=dict(frame), correct=Y, **CAP).scores_compared[0] == "judge"
+    assert rb.certify(scores=pd.DataFrame(BOTH), correct=(P > 0.5) == Y, **CAP)
 
 
 def test_validate_recognises_the_certified_rows_shuffled_among_new_ones(tmp_path):

@@ -75,13 +75,6 @@ def test_groups_are_text_and_get_no_band(run, log):
     assert "The band" not in Path("r.html").read_text()
 
 
-def test_a_repeated_identifier_is_warned_of(run, patients):
-    line = "certify patients.csv --max-error 0.1 --report r.html"
-    assert "--group 'patient'" in run(line).stderr
-    assert "repeats" in Path("r.html").read_text()
-    assert "repeats" not in run(f"{line} --group patient").stderr
-
-
 def test_costs_go_by_name(run, patients):
     flags = "--cost well:ill=1 --cost ill:well=20 --reject-cost 0.5 --family class_threshold"
     assert run(f"certify patients.csv {flags} --report r.html --json")["costs"] == [[0, 20], [1, 0]]

@@ -53,24 +53,12 @@ def test_rounded_rows_that_add_up_to_one_and_rows_beside_gaps_pass():
     assert decided.tolist() == [1] + [None] * 99
 
 
-def test_a_marker_in_other_units_within_the_certified_range_draws_a_warning():
-    test = rb.diagnostic.certify(Y, LOGIT, min_sensitivity=0.95, min_specificity=0.95)
-    with pytest.warns(UserWarning, match="100% of these results are positive"):
-        test.decide(LOGIT / 10 + 5)
-
-
 def test_a_list_of_costs_needs_the_order_of_classes_that_are_words():
     words = np.array(["well", "ill"])
     given = {"y_pred": words[(P > 0.5).astype(int)], "costs": [[0, 1], [20, 0]], "reject_cost": 0.5}
     with pytest.raises(ValueError, match="give classes in the order"):
         rb.certify(words[Y], TOP, **given)
     assert rb.certify(words[Y], TOP, classes=words, **given).certified
-
-
-def test_codes_of_a_missing_marker_draw_a_warning():
-    test = rb.diagnostic.certify(Y, LOGIT, min_sensitivity=0.95, min_specificity=0.95)
-    with pytest.warns(UserWarning, match="300 values of the marker lie far outside"):
-        test.decide(np.where(np.arange(3000) % 10, LOGIT, -999))
 
 
 def test_a_monitor_without_labels_says_that_it_checked_nothing():
