@@ -9,7 +9,6 @@ from .._core.dealer import SplitSeed
 from .._core.labels import Label, classes_in
 from .._diagnostic.claims import CLAIMS
 from .._diagnostic.request import INDETERMINATE_WAYS
-from .._io.saved import save as save_model
 from .._io.tables import Features, read_features
 from .._models.diagnosis import OWN_CLAIMS, asks_for_test
 from .._models.study import study
@@ -18,8 +17,8 @@ from .._report import study as shown
 from .._report.study_of_test import accuracy_on_test_rows
 from . import _options as options
 from ._caps import class_named
-from ._files import PageFiles, check_outputs, open_table, page_options
-from ._output import FAILED, note, plain, say, say_json
+from ._files import PageFiles, check_outputs, open_table, page_options, save_result
+from ._output import FAILED, plain, say, say_json
 
 BUNDLED = ("breast_cancer", "wine", "digits")
 _FOR_PLOTS_AND_FILES = ("model", "by_threshold", "projection", "validation_markers")
@@ -106,10 +105,7 @@ def command(
         )
     else:
         say(shown.summary(result, source))
-    if save is not None:
-        save_model(result.model, save)
-        has_promise = result.model.certificate or result.model.test
-        note(save if has_promise else f"{save}, which comes with no promise", "Wrote")
+    save_result(result.model, save)
     if files.paths:
         files.write(shown.page(result, source, positive), notes)
     if not result.certificate.certified:

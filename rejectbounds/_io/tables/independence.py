@@ -46,7 +46,7 @@ def other_columns(
     table: Table, used: Collection[str], *, fractions: bool = False
 ) -> dict[str, NDArray[Any]]:
     """Numbers with NaN, or text with None. Fractions identify and count nothing."""
-    looked_at = set(worth_a_look(table.columns)) - set(table.lists)
+    looked_at = set(worth_a_look(table.columns)) - set(table.lists) - set(table.uncalculated)
     found = {}
     for i in sorted(i for i in looked_at if table.columns[i] not in used):
         if (values := _values(table, i, fractions)) is not None:

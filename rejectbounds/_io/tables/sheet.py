@@ -31,7 +31,6 @@ class Sheet(Table):
 
     stored: list[Sequence[Cell]] = field(default_factory=list)  # for each data row
     hidden: set[int] = field(default_factory=set)  # rows, by the numbers that the user sees
-    uncalculated: dict[int, dict[int, Cell]] = field(default_factory=dict)  # by column and row
 
     def arrays(self, expressions: Sequence[str]) -> list[NDArray[Any]]:
         """Formulas matter only in a column that is used, and each of those is fetched alone."""

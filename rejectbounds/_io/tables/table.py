@@ -44,6 +44,8 @@ class Table:
     numbered: bool = False  # whether the file has no header, so that names say nothing
     indexes: Sequence[str] = ()  # the columns that the file itself calls an index
     lists: dict[int, range] = field(default_factory=dict)  # a column of lists, and its parts
+    # A sheet's formulas whose values are in doubt, by column and row.
+    uncalculated: dict[int, dict[int, Any]] = field(default_factory=dict)
 
     @classmethod
     def of_rows(

@@ -161,3 +161,11 @@ def test_a_sheet_keeps_its_dates_and_types(run, rule):
     assert typed.to_pylist() == [{name: it for name, it in cells.items() if name != "wait"}]
     assert typed["day"].type == pa.date32()
     assert ",2024-02-29,2024-02-29 08:30:00,08:30:00,26:00:00,12," in Path("out.csv").read_text()
+
+
+def test_a_failed_study_keeps_a_working_model(run, features):
+    study = "study wine.csv --label grape --no-figures --save model.json --max-error"
+    run(f"{study} 0.3")
+    before = Path("model.json").read_bytes()
+    assert "Kept: model.json" in run(f"{study} 1e-6", 3).stderr
+    assert Path("model.json").read_bytes() == before
