@@ -301,8 +301,8 @@ def test_a_view_of_many_segments_stays_small_and_keeps_the_one_that_failed():
     rows = {"scores": score, "segments": sites}
     certificate = rb.certify(**rows, correct=sites != "site 099", max_error=0.3)
     worse = {"correct": sites != "site 098"}
-    validation = rb.validate(certificate, **rows, **worse)
-    monitor = rb.Monitor(certificate).update(**rows, **worse)
+    validation = rb.validate(certificate, **rows, **worse, overrule="reuse")
+    monitor = rb.Monitor(certificate).update(**rows, **worse, overrule="order")
     for result, failed in (certificate, "099"), (validation, "098"), (monitor, "098"):
         page = Page(result)
         assert len(repr(result)) <= 400

@@ -1,6 +1,6 @@
 """A diagnostic test with its guarantee."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -122,6 +122,7 @@ class DiagnosticCertificate(Shown, ComparedByValue):
     segments: dict[Label, "DiagnosticCertificate"] | None = None
     fresh_seed: int | None = None
     overruled: tuple[Finding, ...] = ()
+    _fingerprints: tuple[int, ...] = field(default=(), repr=False, compare=False)
 
     def decide(
         self,

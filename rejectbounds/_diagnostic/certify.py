@@ -16,6 +16,7 @@ from .._core.budget import Budget
 from .._core.checks import Overrule, overruled, reviewing, stop
 from .._core.checks.codes import codes
 from .._core.checks.copies import copies
+from .._core.checks.reuse import fingerprints_of
 from .._core.checks.units import Spread
 from .._core.columns import check_same_rows, lone_column, names_of
 from .._core.dealer import Lottery, SplitSeed
@@ -171,7 +172,12 @@ def certify(
             fields = _tested(claims, of_segment, cutoffs, direction, part)
             tests[label] = write(marker=_kept(column, of_segment), **fields)
         test = replace(_by_segment(tests, _hash_of(cohort)), marker=kept)
-    return replace(test, budget=tuple(budget.spent), fresh_seed=lottery.fresh_seed)
+    return replace(
+        test,
+        budget=tuple(budget.spent),
+        fresh_seed=lottery.fresh_seed,
+        _fingerprints=fingerprints_of(cohort.everyone),
+    )
 
 
 def independent_rows(

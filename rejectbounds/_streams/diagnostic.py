@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from _reject_common.arrays import Floats, Ints, Mask, as_labels
 from _reject_common.blocks import share
 
-from .._core.checks.reuse import is_rare_tally
+from .._core.checks.reuse import has_fingerprints, is_rare_tally
 from .._core.labels import class_positions, classes_in
 from .._core.wording import joined
 from .._diagnostic.certificate import DiagnosticCertificate, DiagnosticResult
@@ -135,7 +135,9 @@ class FrozenTest(FrozenRule):
 
     def holds_own_rows(self, batch: Batch) -> bool:
         markers, is_case = batch.scores[:, 0], batch.outcomes == 1
-        n = self.test.n
+        if has_fingerprints(self.test._fingerprints, markers):
+            return True
+        n = self.test.n  # a whole table at either end shows even if it is rounded
         for rows in slice(n), slice(-n, None):
             if _hash_of(Cohort.of(markers[rows], is_case[rows])) == self.test.data_hash:
                 cells = markers[rows] + 1j * is_case[rows]

@@ -55,6 +55,7 @@ def of_test(test: DiagnosticCertificate) -> Content:
         "segments": of_segments(test.segments, of_test),
         "fresh_seed": test.fresh_seed,
         "overruled": of_findings(test.overruled),
+        "fingerprints": test._fingerprints,
     }
 
 
@@ -76,6 +77,7 @@ def to_test(content: Content) -> DiagnosticCertificate:
         segments=to_segments(content["segments"], to_test),
         fresh_seed=content.get("fresh_seed"),
         overruled=to_findings(content),
+        _fingerprints=tuple(map(int, content.get("fingerprints", ()))),
     )
 
 

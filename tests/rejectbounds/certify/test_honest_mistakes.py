@@ -1,6 +1,5 @@
 """Mistakes in the rows that draw a warning or a hint, and like rows that must draw none."""
 
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -157,7 +156,7 @@ def test_validate_recognises_the_certified_rows_shuffled_among_new_ones(tmp_path
     order = np.random.default_rng(0).permutation(2000)
     y, p = np.append(Y, NEW_Y)[order], np.append(P, NEW_P)[order]
     for rows in (slice(None), slice(1200)):
-        with pytest.warns(UserWarning, match="seem to include the certificate's own"):
+        with pytest.raises(rb.FindingError, match="the certificate's own"):
             rb.validate(certificate, y[rows], p[rows].round(14))
     assert not rb.validate(certificate, NEW_Y, NEW_P).hints
 
@@ -174,8 +173,6 @@ def test_validate_recognises_a_test_s_patients_at_either_end_of_a_longer_table()
     test = rb.diagnostic.certify(Y, P.round(2), **RULE_OUT)
     y, p = np.append(Y, NEW_Y[:50]), np.append(P, NEW_P[:50]).round(2)
     for step in (1, -1):
-        with warnings.catch_warnings(action="ignore"):
-            assert (
-                "include the certificate's own" in rb.validate(test, y[::step], p[::step]).hints[0]
-            )
+        with pytest.raises(rb.FindingError, match="the certificate's own"):
+            rb.validate(test, y[::step], p[::step])
     assert not rb.validate(test, *drawn(1050, 2)).hints

@@ -63,5 +63,5 @@ def test_a_list_of_costs_needs_the_order_of_classes_that_are_words():
 
 def test_a_monitor_without_labels_says_that_it_checked_nothing():
     monitor = rb.Monitor(rb.certify(Y, P, max_error=0.05))
-    assert "was not checked" in monitor.update(scores=P).statement
+    assert "was not checked" in monitor.update(scores=P[100:]).statement
     assert "No alarm" in monitor.update(Y[:100], P[:100]).statement

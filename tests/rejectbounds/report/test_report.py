@@ -155,8 +155,8 @@ def test_it_is_the_page_of_the_command(written, tmp_path):
         "plan --max-error 0.1 --expected-error 0.02 --coverage 0.8": written(
             rb.plan_validation(max_error=0.1, expected_error=0.02, coverage=0.8)
         ),
-        f"validate saved.json {named} --sequential": written(
-            rb.validate(certificate, **rows, sequential=True)
+        f"validate saved.json {named} --sequential --overrule reuse": written(
+            rb.validate(certificate, **rows, sequential=True, overrule="reuse")
         ),
         f"monitor saved.json {named}": written(rb.Monitor(certificate).update(**rows)),
     }

@@ -54,6 +54,14 @@ def test_a_diagnostic_tests_own_rows_are_found(patients):
     assert check_of(rb.validate, test, *map(np.append, patients(99, 1), (y, marker))) == "reuse"
 
 
+def test_some_of_a_saved_tests_rows_are_found_among_others(patients, tmp_path):
+    y, marker = patients(300, 0)
+    test = rb.diagnostic.certify(y, marker, positive="ill", min_sensitivity=0.9)
+    rb.save(test, tmp_path / "test.json")
+    rows = map(np.append, patients(500, 1), (y[::4], marker[::4]))
+    assert check_of(rb.validate, rb.load(tmp_path / "test.json"), *rows) == "reuse"
+
+
 def test_answered_rows_alone_stop_only_the_claims_that_count_the_others(certificate, draw):
     y, scores = draw(400, 1)
     kept = certificate.accepts(scores)
