@@ -1,4 +1,4 @@
-"""The manual as a site. Its sources are docs/, notebooks/ and CONTRIBUTING.md."""
+"""The manual as a site. Its sources are docs/, notebooks/ CHANGELOG.md and CONTRIBUTING.md."""
 
 import sys
 from pathlib import Path
@@ -13,7 +13,7 @@ release = rejectbounds.__version__
 
 # The source folder is the repository's root, so one relative link works here and on a git host.
 root_doc = "docs/index"
-include_patterns = ["docs/*.md", "docs/api/*.rst", "notebooks/*.ipynb", "CONTRIBUTING.md"]
+include_patterns = ["docs/*.md", "docs/api/*.rst", "notebooks/*.ipynb", "C*.md"]
 
 extensions = [
     "myst_nb",

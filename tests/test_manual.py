@@ -16,7 +16,7 @@ from rejectbounds._cli import main
 ROOT = Path(__file__).parents[1]
 PAGES = {
     path.name: (path, path.read_text(encoding="utf-8"))
-    for path in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+    for path in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 }
 BLOCK = re.compile(r"^```(python|pycon)\n(.*?)^```", re.M | re.S)
 

@@ -184,16 +184,8 @@ def plan_from_pilot(
             dropout=dropout,
             grouped=grouped,
         )
-    return PilotPlan(
-        plan,
-        optimistic,
-        n_pilot,
-        pilot_confidence,
-        NEW_ROWS_WARNING,
-        grouped,
-        MOST_RESAMPLED,
-        findings,
-    )
+    found = PilotPlan(plan, optimistic, n_pilot, pilot_confidence, NEW_ROWS_WARNING, grouped)
+    return replace(found, limit=MOST_RESAMPLED, overruled=findings)
 
 
 def _parts(
