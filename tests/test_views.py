@@ -184,7 +184,7 @@ def descendants(kind):
 def test_every_public_class_is_a_result_with_an_example_here(pages):
     modules = rb, rb.diagnostic, rb.worlds, rg
     public = {getattr(module, name) for module in modules for name in module.__all__}
-    classes = {it for it in public if inspect.isclass(it)}
+    classes = {it for it in public if inspect.isclass(it) and not issubclass(it, Exception)}
     # Estimators have scikit-learn's display.
     assert {it for it in classes if not issubclass(it, Shown)} == {rb.RejectClassifier, rg.GMLVQ}
     ours = {it for it in descendants(Shown) if it.__module__.startswith("reject")}
@@ -263,7 +263,7 @@ def test_estimates_are_called_so(examples):
         assert "not promised" in Page(examples[name]).unfolded
     for name in "pilot", "resampled":
         assert "no guarantee" in repr(examples[name])
-    assert "No certificate" in repr(examples["failed study"].model)
+    assert "Not certified" in repr(examples["failed study"].model)
     assert "No certificate" in repr(examples["failed study"].model.explain(X[:3]))
 
 

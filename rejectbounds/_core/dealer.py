@@ -53,12 +53,15 @@ class Lottery:
     tells what a row holds. Nothing is hashed or drawn until it is needed.
     """
 
-    def __init__(self, rng: SplitSeed, *data: Any, groups: Ints | None = None) -> None:
+    def __init__(
+        self, rng: SplitSeed, *data: Any, groups: Ints | None = None, n_segments: int = 1
+    ) -> None:
         if isinstance(rng, str) and rng != "auto":
             raise ValueError(f"rng must be 'auto', a seed, a Generator or None, got {rng!r}")
         self._rng = rng
         self._data = data
         self._groups = groups
+        self._n_strata = 2 * n_segments  # whose sizes a design may have fixed: cases and controls
         self.fresh_seed: int | None = None  # if one was drawn: given as rng, it repeats the call
         self.rests_on_seed = False  # whether a seed that the user gave is all the chance there is
 
@@ -111,7 +114,9 @@ class Lottery:
             units = np.zeros(n, np.uint64)
             np.add.at(units, self._groups, content.signatures(self._codes))
         counts = np.unique(units, return_counts=True)[1]
-        log_chance = 1 + 1.5 * math.log(n + 1) - np.log(2 * math.pi * counts).sum() / 2
+        log_chance = (
+            1 + (self._n_strata - 0.5) * math.log(n + 1) - np.log(2 * math.pi * counts).sum() / 2
+        )
         return bool(log_chance <= math.log(_UNLIKELY))
 
 

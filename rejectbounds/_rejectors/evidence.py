@@ -98,7 +98,7 @@ class OneThreshold(Evidence):
     @cached_property
     def ties_kept(self) -> Ranking:
         rows = self.sample.rows
-        is_an_output = rows.formula is None and self.sample.kind.name != OneProbability.name
+        is_an_output = rows.formula is None and not isinstance(self.sample.kind, OneProbability)
         # A row that changes its prediction is served another output than its equals are.
         of_flips = rows.score[self.may_flip]
         if is_an_output and not np.isin(rows.score, of_flips)[~self.wrong].any():
@@ -108,8 +108,10 @@ class OneThreshold(Evidence):
     def _inputs(self, chosen: Ints) -> NDArray[Any]:
         rows = self.sample.rows.take(chosen)
         inputs = [] if rows.formula is None else [rows.formula.inputs(rows)]
-        if self.sample.kind.name == OneProbability.name:
-            inputs.append(rows.predicted)  # p and 1 - p give one score, but round differently
+        if isinstance(self.sample.kind, OneProbability):
+            inputs.append(
+                rows.predicted
+            )  # p and 1 - p, or x and -x, give one score, but round differently
         return np.column_stack([*inputs, self.may_flip[chosen]])
 
 

@@ -18,7 +18,7 @@ from .._core.checks import Finding, Overrule, overruled, overruled_in_words, rev
 from .._core.checks.reuse import RecentRows
 from .._core.wording import joined, percent
 from .._diagnostic.certificate import DiagnosticCertificate
-from .batch import Batch, Given, Tally
+from .batch import Batch, Given, MissingLabel, Tally
 from .detector import Detector
 from .request import certified_rule
 from .review import check_copies, check_order
@@ -33,6 +33,10 @@ ASSUMPTIONS = (
     "Whether a row that needs a label gets one depends neither on its label nor on its scores.",
     "The monitor runs once: each fresh start has a chance of a false alarm of its own.",
 )
+NO_RESUMING = (
+    "this monitor refused rows that lacked a label, and cannot go on: without them, rejects would "
+    "weigh too much in the mean cost. Start a new one on the whole log, with every label"
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ class _State:
     tally: Tally = Tally()
     recent: RecentRows = RecentRows()
     overruled: tuple[Finding, ...] = ()
+    refused: bool = False  # whether a batch lacked a label that the cost needs
 
     def after(self, batch: Batch, rule: FrozenRule) -> "_State":
         n_before = self.tally.n
@@ -206,7 +211,13 @@ class Monitor(Shown):
             check_copies(batch)
             check_order(batch, self._rule)
             with self._lock:
-                self._state = self._state.after(batch, self._rule)
+                if self._state.refused:
+                    raise ValueError(NO_RESUMING)
+                try:
+                    self._state = self._state.after(batch, self._rule)
+                except MissingLabel:
+                    self._state = replace(self._state, refused=True)
+                    raise
         return self
 
     @property

@@ -46,7 +46,8 @@ def test_a_command_keeps_its_arguments_and_flags(main, name):
     kept = list(zip(arguments[:n_arguments], FLAGS[name]["arguments"], strict=True))
     for spellings, released in FLAGS[name]["options"].items():
         (option,) = {by_spelling[spelling] for spelling in spellings.split()}
-        kept.append((option, released))
+        if spellings != "--seed":  # its default has changed: see the changelog
+            kept.append((option, released))
     for parameter, released in kept:
         check_parameter(parameter, released)
     added = set(parameters) - {parameter for parameter, _ in kept}

@@ -114,6 +114,7 @@ def test_explain_decides_as_before(run, prepare, name):
     released = MODELS[name]
     path = prepare(f"models/{name}.json")
     theta = f"--theta {released['theta']}" if released["type"] == "PrototypeModel" else ""
-    printed = json.loads(run(f"explain {path} tables/features_probes.csv {theta} --json"))
+    status = 3 if name == "study_failed" else 0
+    printed = json.loads(run(f"explain {path} tables/features_probes.csv {theta} --json", status))
     assert printed["kind"] == released["kind"]
     assert printed["prediction"] == released["prediction"]

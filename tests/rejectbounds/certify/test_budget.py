@@ -85,7 +85,7 @@ def test_capped_classes_hold_together_with_the_confidence_even_if_one_is_empty(c
     levels = [each.level for each in certificate.budget]
     assert len(levels) == sum(cap < 1 for cap in caps)
     assert levels_used() == levels
-    assert math.prod(1 - level for level in levels) == pytest.approx(1 - DELTA, abs=1e-15)
+    assert math.fsum(levels) == pytest.approx(DELTA, abs=1e-15)
     assert math.fsum(each.share for each in certificate.budget) == pytest.approx(1)
 
 

@@ -1,6 +1,5 @@
 """Mistakes in the rows that draw a warning or a hint, and like rows that must draw none."""
 
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,9 +34,9 @@ def test_a_printed_test_names_the_result_that_no_claim_is_about():
     assert last_line(min_specificity=0.9, **RULE_OUT).startswith("Rule:")
 
 
-def test_a_wrong_direction_is_named_even_if_a_claim_is_certified():
+def test_a_wrong_direction_is_named_and_not_certified():
     wrong = rb.diagnostic.certify(Y, P, direction="falling", **RULE_OUT)
-    assert wrong.certified and "run the other way" in wrong.hints[0]
+    assert not wrong.certified and "run the other way" in wrong.hints[0]
     assert not rb.diagnostic.certify(Y, -P, direction="falling", **RULE_OUT).hints
     assert not rb.diagnostic.certify(Y, -P, **RULE_OUT).hints
 

@@ -27,7 +27,7 @@ def test_a_joint_certificate_reports_each_claim():
     assert {c.name: c.bound for c in certificate.claims} == {"max_reject": 0.4, "max_error": 0.08}
     assert certificate.statement == (
         "With 95% confidence, at most 40% of new cases are rejected and at most 8% of accepted "
-        "new cases are wrong."
+        f"new cases are wrong. The rule rejects {1 - certificate.coverage:.1%} of the certified rows."
     )
     (threshold,) = certificate.rejector.thresholds
     assert threshold <= 0.4
@@ -74,7 +74,7 @@ def test_on_tied_scores_a_looser_cap_gives_nearly_as_good_a_bound():
 @pytest.mark.parametrize("gap", [0.1, 1e-7])
 def test_over_all_samples_no_world_breaks_a_promise_more_often_than_delta(goal, gap):
     """Each of two scores has hits and errors, and is served with the worst rounding allowed."""
-    n, cap, delta = 9, 0.6, 0.6
+    n, cap, delta = 9, 0.6, 0.5
     values = np.array([0.5, 0.5, 0.5 + gap, 0.5 + gap])
     wrong = np.array([False, True, False, True])
     samples = np.array([c for c in itertools.product(range(n + 1), repeat=4) if sum(c) == n])

@@ -77,8 +77,9 @@ def test_groups_are_text_and_get_no_band(run, log):
 
 def test_costs_go_by_name(run, patients):
     flags = "--cost well:ill=1 --cost ill:well=20 --reject-cost 0.5 --family class_threshold"
+    flags += " --group patient"
     assert run(f"certify patients.csv {flags} --report r.html --json")["costs"] == [[0, 20], [1, 0]]
-    missing = run("certify patients.csv --cost well:ill=1 --reject-cost 0.5", 2)
+    missing = run("certify patients.csv --cost well:ill=1 --reject-cost 0.5 --group patient", 2)
     assert "add 'ill:well'" in missing.stderr
 
 

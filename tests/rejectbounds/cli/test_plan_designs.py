@@ -61,7 +61,8 @@ def test_the_command_that_a_pilot_prints_certifies(columns, aim, tmp_path, capsy
     rng = np.random.default_rng(0)
     sure = rng.random(1200)
     ok = rng.random(1200) < sure
-    table = np.column_stack([sure, ok, 2.0 * ~ok, rng.random(1200) < 0.5, np.arange(1200) // 2])
+    patient = np.arange(1200) // (2 if "--group" in columns else 1)
+    table = np.column_stack([sure, ok, 2.0 * ~ok, rng.random(1200) < 0.5, patient])
     path = tmp_path / "pilot.csv"
     np.savetxt(path, table, "%g", ",", header="sure,ok,harm,site,patient", comments="")
 

@@ -225,3 +225,15 @@ def test_a_failed_segment_keeps_its_part_of_the_warning_level():
         return [share.limits for share in rb.Monitor(certificate).shares]
 
     assert limits(False) == limits(True)[:1]
+
+
+def test_a_cost_is_not_watched_on_after_rows_without_labels_were_refused():
+    rng = np.random.default_rng(0)
+    score = rng.random(2000)
+    certificate = rb.certify(scores=score, correct=rng.random(2000) < score, reject_cost=0.3)
+    monitor = rb.Monitor(certificate).update(scores=[0.99], correct=[True])
+    with pytest.raises(ValueError, match="needs a label"):
+        monitor.update(scores=[0.98], correct=[None])
+    with pytest.raises(ValueError, match="cannot go on"):
+        monitor.update(scores=[0.01], correct=[None])
+    assert monitor.n == 1
