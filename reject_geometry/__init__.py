@@ -2,7 +2,7 @@
 
 import lazy_loader as _lazy_loader
 
-from _reject_common import __version__ as __version__
+from ._common import __version__ as __version__
 
 # The public names stand in __init__.pyi. Each is imported when it is first used.
 __getattr__, __dir__, __all__ = _lazy_loader.attach_stub(__name__, __file__)

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
 from reject_geometry._checks import refuse_overflow
 from reject_geometry._search import Search
 from reject_geometry._theta import Theta, theta_at
+
+from ._common.display import Shown
+from ._common.results import ComparedByValue
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import check_width, finite_array
-from _reject_common.checks import fraction, open_fraction
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
 from reject_geometry._checks import read_only
 from reject_geometry._theta import Theta
+
+from ._common.arrays import check_width, finite_array
+from ._common.checks import fraction, open_fraction
+from ._common.display import Shown
+from ._common.results import ComparedByValue
 
 
 @dataclass(frozen=True, eq=False)

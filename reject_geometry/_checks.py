@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import as_labels
+from ._common.arrays import as_labels
 
 
 def row_labels(name: str, values: ArrayLike, n_rows: int) -> np.ndarray:

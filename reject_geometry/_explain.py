@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Floats
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
 from reject_geometry._balls import cone_cosines, in_cone
 from reject_geometry._hull import amid_contenders, rank_contenders
 from reject_geometry._search import Block, Search
 from reject_geometry._theta import Theta, theta_at
+
+from ._common.arrays import Floats
+from ._common.display import Shown
+from ._common.results import ComparedByValue
 
 KINDS = ("accepted", "borderline", "outlier")
 RULES = ("pair", "hull")

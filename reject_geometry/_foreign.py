@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.estimators import unwrapped
+from ._common.estimators import unwrapped
 
 _PROBES = 500
 _NEAR_TIE = 1e-3  # a RelSim at which single precision may decide otherwise

@@ -8,10 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import as_rows, check_finite, check_width, finite_array
-from _reject_common.checks import one_of
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
 from reject_geometry._attributions import Attributions, attribute
 from reject_geometry._checks import read_only, refuse_overflow, row_labels
 from reject_geometry._counterfactual import Counterfactuals, counterfactual
@@ -19,6 +15,11 @@ from reject_geometry._explain import RULES, Explanation, explain
 from reject_geometry._foreign import center_and_scale, check_agreement, parts_of, unwrap
 from reject_geometry._search import Search, relative_similarity
 from reject_geometry._theta import checked_theta
+
+from ._common.arrays import as_rows, check_finite, check_width, finite_array
+from ._common.checks import one_of
+from ._common.display import Shown
+from ._common.results import ComparedByValue
 
 
 @dataclass(frozen=True, eq=False, init=False)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from _reject_common.arrays import check_finite
+from ._common.arrays import check_finite
 
 _CANCELLATION = 2.0**-10  # a difference below this share of its terms is computed again
 _LARGEST_SQUARE = 1e300

@@ -5,9 +5,10 @@ import reprlib
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats, as_floats
-from _reject_common.checks import open_fraction
 from reject_geometry._checks import read_only
+
+from ._common.arrays import Floats, as_floats
+from ._common.checks import open_fraction
 
 Theta = float | Floats
 

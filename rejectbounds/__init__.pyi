@@ -5,7 +5,6 @@ from . import worlds as worlds
 from ._certify.certificate import Certificate as Certificate
 from ._certify.certificate import DecisionTable as DecisionTable
 from ._certify.certify import certify as certify
-from ._certify.pilot import plan_from_pilot as plan_from_pilot
 from ._core.checks import Finding as Finding
 from ._core.checks import FindingError as FindingError
 from ._io.saved import load as load
@@ -16,6 +15,7 @@ from ._models.scorer import cost_scorer as cost_scorer
 from ._models.study import study as study
 from ._models.study_result import FamilyResult as FamilyResult
 from ._models.study_result import Study as Study
+from ._planning.from_pilot import plan_from_pilot as plan_from_pilot
 from ._planning.pilot import PilotPlan as PilotPlan
 from ._planning.plan import Plan as Plan
 from ._planning.planner import plan_for_size as plan_for_size

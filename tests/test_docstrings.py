@@ -12,7 +12,9 @@ PACKAGES = ("reject_geometry", "rejectbounds")
 
 
 def is_ours(thing):
-    return (getattr(thing, "__module__", None) or "").startswith((*PACKAGES, "_reject_common"))
+    return (getattr(thing, "__module__", None) or "").startswith(
+        (*PACKAGES, "reject_geometry._common")
+    )
 
 
 def public_things(module):

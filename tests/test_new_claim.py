@@ -53,7 +53,7 @@ for line in (
 
 
 def test_it_is_certified_planned_audited_saved_and_reported(tmp_path):
-    for package in ("rejectbounds", "reject_geometry", "_reject_common"):
+    for package in ("rejectbounds", "reject_geometry"):
         shutil.copytree(ROOT / package, tmp_path / package)
     page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
     blocks = re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)

@@ -8,7 +8,7 @@ from sklearn.datasets import load_iris
 
 import reject_geometry as rg
 import rejectbounds as rb
-from _reject_common import progress as bars
+from reject_geometry._common import progress as bars
 
 X, Y = load_iris(return_X_y=True)
 

@@ -15,9 +15,9 @@ from sklearn.linear_model import LogisticRegression
 
 import reject_geometry as rg
 import rejectbounds as rb
-from _reject_common.blocks import Grid, View
-from _reject_common.display import Shown
-from _reject_common.markup import notebook_html
+from reject_geometry._common.blocks import Grid, View
+from reject_geometry._common.display import Shown
+from reject_geometry._common.markup import notebook_html
 
 ILL, WELL, FEATURE, SITE = (f"<b>${name}$</b>\\({name}\\)" for name in ("ill", "well", "x", "site"))
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # some results are poor on purpose

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.checks import one_of
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
 from reject_geometry._counterfactual.union import METRICS, Union
 from reject_geometry._search import Search
 from reject_geometry._theta import Theta
+
+from .._common.checks import one_of
+from .._common.display import Shown
+from .._common.results import ComparedByValue
 
 _BLOCK_VALUES = 2**18  # rows times features: few numpy calls, bounded memory
 

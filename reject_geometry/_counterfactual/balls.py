@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from _reject_common.arrays import Floats
 from reject_geometry._counterfactual.columns import EPS, dots, take, times
+
+from .._common.arrays import Floats
 
 _MAX_NEWTON_STEPS = 100
 _FLAT = 0.05  # below this bend, a radius cancels against the distance to its centre

@@ -5,7 +5,7 @@ numpy's inner loops then run along the many rows, which is about three times fas
 
 import numpy as np
 
-from _reject_common.arrays import Floats
+from .._common.arrays import Floats
 
 EPS = float(np.finfo(np.float64).eps)
 

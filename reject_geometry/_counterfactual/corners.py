@@ -7,9 +7,10 @@ Newton's method finds them, for all rows at once.
 
 import numpy as np
 
-from _reject_common.arrays import Floats
 from reject_geometry._counterfactual.balls import Balls, ends, project
 from reject_geometry._counterfactual.columns import dots
+
+from .._common.arrays import Floats
 
 _MAX_ROUNDS = 100
 _RIDGE = 1e-13  # normals that agree this closely count as dependent

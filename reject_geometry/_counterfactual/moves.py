@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from _reject_common.arrays import Floats
 from reject_geometry._counterfactual.columns import EPS
+
+from .._common.arrays import Floats
 
 
 @dataclass(frozen=True)

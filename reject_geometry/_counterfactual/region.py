@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from _reject_common.arrays import Floats
 from reject_geometry._counterfactual.balls import Balls
 from reject_geometry._counterfactual.columns import EPS, dots, take, times
 from reject_geometry._counterfactual.corners import shortest_steps
 from reject_geometry._counterfactual.moves import Moves
 from reject_geometry._search import Search
+
+from .._common.arrays import Floats
 
 _LOST = 2.0**11  # the most by which cancellation in the search magnifies a rounding error
 _MAX_REPAIRS = 12

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Floats
 from reject_geometry._counterfactual.balls import Balls
 from reject_geometry._counterfactual.moves import Moves, available_moves
 from reject_geometry._counterfactual.region import Region
+
+from .._common.arrays import Floats
 
 _NEGLIGIBLE = 1e-7  # share of the distance that may be given up to leave features unchanged
 _MAX_ITERATIONS = 200

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from _reject_common.arrays import Floats
 from reject_geometry._counterfactual.columns import dots, take, times
 from reject_geometry._counterfactual.moves import available_moves
 from reject_geometry._counterfactual.region import Region
 from reject_geometry._counterfactual.sparse import conic_solver, sparsest
 from reject_geometry._search import Search
 from reject_geometry._theta import Theta
+
+from .._common.arrays import Floats
 
 METRICS = ("model", "euclidean", "l1")
 _FARTHEST = 1e40  # in units of the prototypes' spread; the solver's products then stay finite

@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import as_rows, check_finite
 from reject_geometry._checks import row_labels
 from reject_geometry._model import PrototypeModel
+
+from .._common.arrays import as_rows, check_finite
 
 
 def check_model(model: PrototypeModel) -> PrototypeModel:

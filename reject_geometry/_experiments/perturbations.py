@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import as_floats
-from _reject_common.checks import count
-from _reject_common.display import Shown
-from _reject_common.progress import progress
-from _reject_common.results import ComparedByValue
 from reject_geometry._experiments.inputs import checked_rows
 from reject_geometry._experiments.trial import Trial
 from reject_geometry._model import PrototypeModel
+
+from .._common.arrays import as_floats
+from .._common.checks import count
+from .._common.display import Shown
+from .._common.progress import progress
+from .._common.results import ComparedByValue
 
 MAX_K = 5
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
 from reject_geometry._experiments.inputs import checked_rows, wrong_rows
 from reject_geometry._experiments.plane import Plane, best_plane, images
 from reject_geometry._explain import Explanation
 from reject_geometry._model import PrototypeModel
+
+from .._common.display import Shown
+from .._common.results import ComparedByValue
 
 _IN_PLANE = 1e-6  # of the prototypes' spread: a distance from the plane that counts as none
 

@@ -7,16 +7,17 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import finite_array
-from _reject_common.checks import count
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
 from reject_geometry._balls import pole_offsets
 from reject_geometry._experiments.inputs import check_model, checked_rows, wrong_rows
 from reject_geometry._experiments.plane import best_plane, images
 from reject_geometry._experiments.projection import Projection
 from reject_geometry._model import PrototypeModel
 from reject_geometry._theta import checked_theta
+
+from .._common.arrays import finite_array
+from .._common.checks import count
+from .._common.display import Shown
+from .._common.results import ComparedByValue
 
 MAX_RESOLUTION = 2000
 _MAX_REACH = 1.5  # separations of the prototypes; the balls grow without end as θ falls

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import finite_array
-from _reject_common.checks import open_fraction
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
 from reject_geometry._experiments.inputs import checked_rows, wrong_rows
 from reject_geometry._explain import KINDS
 from reject_geometry._model import PrototypeModel
+
+from .._common.arrays import finite_array
+from .._common.checks import open_fraction
+from .._common.display import Shown
+from .._common.results import ComparedByValue
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.checks import open_fraction
 from reject_geometry._model import PrototypeModel
+
+from .._common.checks import open_fraction
 
 _BATCH_VALUES = 2**17  # rows times features perturbed at once
 

@@ -18,14 +18,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 from threadpoolctl import ThreadpoolController
 
-from _reject_common.arrays import Floats, Mask, check_finite, finite_array
-from _reject_common.checks import count, one_of
-from _reject_common.progress import progress
 from reject_geometry._gmlvq.cost import Cost
 from reject_geometry._gmlvq.size import check_size
 from reject_geometry._gmlvq.span import Span
 from reject_geometry._gmlvq.start import initial_omega, initial_prototypes
 from reject_geometry._model import PrototypeModel
+
+from .._common.arrays import Floats, Mask, check_finite, finite_array
+from .._common.checks import count, one_of
+from .._common.progress import progress
 
 _LEAST_PENALTY = 0.02  # keeps Ω from collapsing, however many rows there are
 _THREAD_POOLS = ThreadpoolController()  # finding them takes longer than a small fit

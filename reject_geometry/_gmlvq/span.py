@@ -8,7 +8,7 @@ on all of Ω.
 
 import numpy as np
 
-from _reject_common.arrays import Floats
+from .._common.arrays import Floats
 
 
 class Span:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 from sklearn.cluster import KMeans
 
-from _reject_common.arrays import Floats, Ints
+from .._common.arrays import Floats, Ints
 
 
 def initial_prototypes(

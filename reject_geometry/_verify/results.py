@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from _reject_common.display import Shown
+from .._common.display import Shown
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.checks import count
-from _reject_common.progress import each_with_progress, progress
 from reject_geometry import symbolic
 from reject_geometry._balls import accept_ball as our_ball
 from reject_geometry._balls import cone_threshold as our_cosine
@@ -42,6 +40,9 @@ from reject_geometry._verify.trials import (
     try_poles,
     try_two_thresholds,
 )
+
+from .._common.checks import count
+from .._common.progress import each_with_progress, progress
 
 _TOLERANCE = 1e-9
 _CASES_PER_MODEL = 7

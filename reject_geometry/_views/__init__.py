@@ -1,4 +1,4 @@
-"""Each public result at a glance. `_reject_common.display` finds a view here by its name."""
+"""Each public result at a glance. `_common.display` finds a view here by its name."""
 
 import lazy_loader
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from _reject_common.blocks import Block, Grid, View
-
+from .._common.blocks import Block, Grid, View
 from .._verify.results import Check, Counterexample, Verification
 
 

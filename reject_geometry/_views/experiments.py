@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from _reject_common.blocks import Grid, View, share
-from _reject_common.facts import counted, facts
-
+from .._common.blocks import Grid, View, share
+from .._common.facts import counted, facts
 from .._experiments.perturbations import FeatureProfile, PerturbationTable, RejectShares
 from .._experiments.projection import Projection
 from .._experiments.regions import Regions

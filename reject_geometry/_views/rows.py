@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from _reject_common.blocks import Block, Grid, View, share
-from _reject_common.compact import MOST_ROWS
-from _reject_common.facts import counted, facts, in_brief, some
-
 from .._attributions import Attributions
 from .._balls import Ball
+from .._common.blocks import Block, Grid, View, share
+from .._common.compact import MOST_ROWS
+from .._common.facts import counted, facts, in_brief, some
 from .._counterfactual import Counterfactuals
 from .._explain import Explanation
 from .._model import PrototypeModel

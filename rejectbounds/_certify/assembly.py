@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .._claims._request import Request
 from .._claims._result import ClaimResult

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from _reject_common.checks import each, one_of
+from reject_geometry._common.checks import each, one_of
 
 from .._core.kinds.measures import MEASURES
 from .._core.sample import Sample

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats, Ints, Mask
-from _reject_common.blocks import share
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
+from reject_geometry._common.arrays import Floats, Ints, Mask
+from reject_geometry._common.blocks import share
+from reject_geometry._common.display import Shown
+from reject_geometry._common.results import ComparedByValue
 
 from .._claims._request import Request, requested
 from .._claims._result import ClaimResult, statement

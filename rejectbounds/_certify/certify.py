@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from _reject_common.checks import checked_confidence, one_of, open_fraction
+from reject_geometry._common.checks import checked_confidence, one_of, open_fraction
 
 from .._claims._request import Request, requested
 from .._core.budget import Budget

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from _reject_common.arrays import Floats, Mask
-from _reject_common.display import Shown
+from reject_geometry._common.arrays import Floats, Mask
+from reject_geometry._common.display import Shown
 
 from .._core.labels import Label
 from .._core.partition import Segments

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._claims._claim import Claim
 from .._claims._request import Request
+from .._claims._threshold_claim import ThresholdClaim
 from .._core.budget import Budget
 from .._core.dealer import Dealer, Lottery
 from .._core.sample import Sample
@@ -50,7 +50,7 @@ def _with_one_row_each(sample: Sample, lottery: Lottery) -> Sample:
     return replace(sample, drawn=lottery.one_of_each_group(sample.groups))
 
 
-def _has_groups_enough(sample: Sample, claim: Claim, delta: float) -> bool:
+def _has_groups_enough(sample: Sample, claim: ThresholdClaim, delta: float) -> bool:
     """A bet gains at most the cap from a group, and some quarter of that in a usual world."""
     low, high = claim.loss_range
     cap = (claim.value - low) / (high - low)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .._claims._claim import Scope, Solution
 from .._claims._request import Claims, Request, budget_of_each
 from .._claims._result import ClaimResult
+from .._claims._threshold_claim import Scope, Solution
 from .._core.budget import Budget
 from .._core.dealer import Lottery
 from .._core.kinds import OneProbability

@@ -3,12 +3,20 @@
 import importlib
 import pkgutil
 
-from ._claim import Claim
+from ._cutoff_claim import CutoffClaim
+from ._threshold_claim import ThresholdClaim
 
-_found: list[type[Claim]] = [
-    importlib.import_module(f"{__name__}.{module.name}").CLAIM
+_modules = [
+    importlib.import_module(f"{__name__}.{module.name}")
     for module in pkgutil.iter_modules(__path__)
     if not module.name.startswith("_")
 ]
+_found: list[type[ThresholdClaim]] = [
+    module.CLAIM for module in _modules if hasattr(module, "CLAIM")
+]
 # In the order in which they are solved.
 CLAIMS = {claim.name: claim for claim in sorted(_found, key=lambda claim: claim.picks_threshold)}
+_of_cutoffs: list[type[CutoffClaim]] = [
+    claim for module in _modules for claim in getattr(module, "CLAIMS", ())
+]
+CUTOFF_CLAIMS = {it.name: it for it in sorted(_of_cutoffs, key=lambda claim: claim.position)}

@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints
-from _reject_common.checks import number_between
+from reject_geometry._common.arrays import Floats, Ints
+from reject_geometry._common.checks import number_between
 
 from .._core.budget import Budget
 from .._core.wording import rounded_up
 from .._stats.cost import Levels
 from .._stats.graded import GradedRanking
-from ._claim import Claim, Goal
+from ._threshold_claim import Goal, ThresholdClaim
 
 SHARES = {"accepting every case": 0.05, "all other thresholds": 0.95}
 _SCALING_ERROR = 1e-15
 
 
-class GradedClaim(Claim):
+class GradedClaim(ThresholdClaim):
     """Its value and its bound are in the user's units, and its methods work in [0, 1]."""
 
     graded = True

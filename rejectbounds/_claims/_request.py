@@ -9,7 +9,7 @@ from .._core.labels import Classes, Label, listed
 from .._core.outcomes import Range
 from .._core.wording import joined, percent
 from . import CLAIMS
-from ._claim import Claim
+from ._threshold_claim import ThresholdClaim
 from .least_cost import LeastCost
 from .least_error import LeastError
 from .least_loss import LeastLoss
@@ -17,7 +17,7 @@ from .max_error import MaxError
 from .max_reject import MaxReject
 from .reject_cost import RejectCost
 
-Claims = tuple[Claim, ...]
+Claims = tuple[ThresholdClaim, ...]
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def requested(
     return Request({None: claims}, checked)
 
 
-def _claim_for(name: str, is_graded: bool) -> type[Claim]:
+def _claim_for(name: str, is_graded: bool) -> type[ThresholdClaim]:
     claim = LeastCost if is_graded and name == RejectCost.name else CLAIMS[name]
     if claim.graded is True and not is_graded:
         raise ValueError(f"{name} needs a loss for each row, or costs. For errors, use max_error")
@@ -74,7 +74,7 @@ def _claim_for(name: str, is_graded: bool) -> type[Claim]:
     return claim
 
 
-def _made(claim: type[Claim], value: float, loss_range: Range | None) -> Claim:
+def _made(claim: type[ThresholdClaim], value: float, loss_range: Range | None) -> ThresholdClaim:
     if loss_range is None or not claim.graded:
         return claim(value)
     return claim(value, loss_range)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from _reject_common.display import Shown
+from reject_geometry._common.display import Shown
 
 from .._core.labels import Label
 from .._core.wording import joined, percent
 from . import CLAIMS
-from ._claim import Claim
 from ._request import cases_of, promise
+from ._threshold_claim import ThresholdClaim
 
 _MOST_LOWEST_CAPS = 5
 
@@ -53,7 +53,7 @@ class ClaimResult(Shown):
     estimate: float | None = field(default=None, compare=False)
 
     @property
-    def _claim(self) -> Claim:
+    def _claim(self) -> ThresholdClaim:
         return CLAIMS[self.name](self.value, self.loss_range)
 
     @property

@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Mask
+from reject_geometry._common.arrays import Floats, Mask
 
 from .._core.budget import Budget
 from .._core.rounding import Span
 from .._rejectors.evidence import Evidence
 from .._stats.betting import mean_limit
 from .._stats.graded import graded_bets, least_of_each_stretch
-from ._claim import Scope, Solution
 from ._graded import GradedClaim, levels
+from ._threshold_claim import Scope, Solution
 
 AIMS = (np.arange(12) + 0.5) / 12  # as shares of the cost of rejecting every case
 _TRIED = 8

@@ -4,7 +4,7 @@ from .._core.budget import Budget
 from .._core.wording import rounded_up
 from .._rejectors.evidence import Evidence
 from .._stats.rungs import least_error_bound
-from ._claim import Scope, Solution
+from ._threshold_claim import Scope, Solution
 from .max_error import MaxError
 
 

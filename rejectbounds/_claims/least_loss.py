@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from _reject_common.arrays import Floats
+from reject_geometry._common.arrays import Floats
 
 from .._core.budget import Budget
 from .._core.rounding import Span
 from .._rejectors.evidence import Evidence
 from .._stats.betting import mean_limit
 from .._stats.graded import graded_bets, least_of_each_stretch
-from ._claim import Scope, Solution
 from ._graded import levels
+from ._threshold_claim import Scope, Solution
 from .max_loss import MaxLoss
 
 AIMS = np.geomspace(0.005, 0.9, 14)

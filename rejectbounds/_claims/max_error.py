@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .._core.budget import Budget
 from .._core.wording import percent
 from .._rejectors.evidence import Evidence, OfGroups
 from .._stats.staircase import Boundary, boundary_for, planned_start
 from .._stats.walk import lowest_cap, most_accepting
-from ._claim import Claim, Goal, Scope, Solution
+from ._threshold_claim import Goal, Scope, Solution, ThresholdClaim
 
 
-class MaxError(Claim):
+class MaxError(ThresholdClaim):
     name = "max_error"
     help = "Cap on the error among accepted rows, or one for each predicted class (1 for none)."
     method = "exact binomial tests of the error at many thresholds, allowing for their number"

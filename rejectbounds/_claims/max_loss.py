@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Mask
+from reject_geometry._common.arrays import Floats, Mask
 
 from .._core.budget import Budget
 from .._rejectors.evidence import Evidence, OfGroups
 from .._stats.betting import cleared_ranks
 from .._stats.ranking import Ranking
-from ._claim import MIN_CAP, Scope, Solution
 from ._graded import GradedClaim
+from ._threshold_claim import MIN_CAP, Scope, Solution
 
 
 @dataclass(frozen=True)

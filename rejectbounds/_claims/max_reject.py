@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .._core.budget import Budget
 from .._core.rounding import Span
@@ -12,10 +12,10 @@ from .._core.wording import percent
 from .._rejectors.evidence import Evidence
 from .._stats import binomial
 from .._stats.rungs import RUNG_WEIGHTS
-from ._claim import Claim, Goal, Scope, Solution
+from ._threshold_claim import Goal, Scope, Solution, ThresholdClaim
 
 
-class MaxReject(Claim):
+class MaxReject(ThresholdClaim):
     name = "max_reject"
     help = "Cap on the share of rows rejected."
     method = "an exact binomial limit for the reject rate"

@@ -4,19 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
-from _reject_common.checks import fraction
+from reject_geometry._common.arrays import Floats, Ints, Mask
+from reject_geometry._common.checks import fraction
 
 from .._core.budget import Budget
 from .._core.wording import rounded_up
 from .._rejectors.evidence import Evidence
 from .._stats.cost_allowance import CostAllowance
 from .._stats.cost_search import least_risk_bound
-from ._claim import Claim, Goal, Scope, Solution
 from ._graded import levels
+from ._threshold_claim import Goal, Scope, Solution, ThresholdClaim
 
 
-class RejectCost(Claim):
+class RejectCost(ThresholdClaim):
     name = "reject_cost"
     help = "Least cost, where an error costs 1 and a reject this."
     method = "a limit for the mean cost that holds at all thresholds at once (Ville's inequality)"

@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
+from .._claims import CUTOFF_CLAIMS as CLAIMS
+from .._claims._cutoff_request import INDETERMINATE_WAYS
 from .._claims._request import keywords
 from .._diagnostic.certify import certify
-from .._diagnostic.claims import CLAIMS
-from .._diagnostic.request import INDETERMINATE_WAYS
-from .._diagnostic.rule import DIRECTIONS
 from .._io.tables import read_marker, with_partition
+from .._rejectors.cutoffs import DIRECTIONS
 from .._report import diagnostic as shown
 from . import _options as options
 from ._files import PageFiles, check_outputs, open_table, save_result

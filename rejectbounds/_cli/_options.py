@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from _reject_common.checks import exactly_one
+from reject_geometry._common.checks import exactly_one
 
 from .._core.checks import CHECKS, reviewing
 from .._rejectors.families import FAMILIES

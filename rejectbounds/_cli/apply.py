@@ -12,12 +12,12 @@ from .._certify.certificate import Certificate
 from .._core.checks import Finding, stop
 from .._core.missing import ON_MISSING
 from .._diagnostic.certificate import DiagnosticCertificate
-from .._diagnostic.rule import INDETERMINATE, RESULTS
 from .._io.saved import load_with_columns
 from .._io.tables import Markers, Scores, Table, read_new_rows, write_table
 from .._io.tables.answers import other_predictions
 from .._io.tables.cells import show
 from .._io.tables.gaps import read_whole_rows
+from .._rejectors.cutoffs import INDETERMINATE, RESULTS
 from .._report.blocks import share
 from .._report.certificate import columns_used
 from . import _options as options

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from .._certify.pilot import plan_from_pilot
 from .._claims._request import keywords
+from .._planning.from_pilot import plan_from_pilot
 from .._planning.pilot import PilotPlan
 from .._planning.plan import Plan
 from .._planning.planner import plan_for_size, plan_validation

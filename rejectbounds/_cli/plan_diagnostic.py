@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
+from .._claims import CUTOFF_CLAIMS as CLAIMS
 from .._claims._request import keywords
-from .._diagnostic.claims import CLAIMS
-from .._diagnostic.planning.pilot import plan_from_pilot
-from .._diagnostic.planning.plan import DiagnosticPlan
-from .._diagnostic.planning.planner import NO_SEGMENTS, plan
+from .._planning.diagnostic.pilot import plan_from_pilot
+from .._planning.diagnostic.plan import DiagnosticPlan
+from .._planning.diagnostic.planner import NO_SEGMENTS, plan
 from .._report import diagnostic_plan as shown
 from . import _options as options
 from ._diagnostic import test_options

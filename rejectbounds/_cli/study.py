@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from .._claims import CUTOFF_CLAIMS as CLAIMS
+from .._claims._cutoff_request import INDETERMINATE_WAYS
 from .._core.dealer import SplitSeed
 from .._core.labels import Label, classes_in
-from .._diagnostic.claims import CLAIMS
-from .._diagnostic.request import INDETERMINATE_WAYS
 from .._io.tables import Features, read_features
 from .._models.diagnosis import OWN_CLAIMS, asks_for_test
 from .._models.study import study

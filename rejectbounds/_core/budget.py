@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from _reject_common.display import Shown
+from reject_geometry._common.display import Shown
 
 
 @dataclass(frozen=True)

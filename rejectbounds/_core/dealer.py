@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from _reject_common.arrays import Ints, Mask
+from reject_geometry._common.arrays import Ints, Mask
 
 from . import content
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from _reject_common.arrays import as_labels
+from reject_geometry._common.arrays import as_labels
 
 MAX_CLASSES = 5_000  # a certificate's table has a cell for each pair of classes
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from _reject_common.arrays import Mask
-from _reject_common.checks import one_of
+from reject_geometry._common.arrays import Mask
+from reject_geometry._common.checks import one_of
 
 from .columns import Named
 

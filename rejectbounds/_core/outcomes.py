@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats, Mask, as_labels, finite_array, refuse_masked
-from _reject_common.checks import number_between
+from reject_geometry._common.arrays import Floats, Mask, as_labels, finite_array, refuse_masked
+from reject_geometry._common.checks import number_between
 
 from .columns import check_same_rows, lone_column, names_of
 from .kinds import Confidence, Prototypes, Strengths, scales

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Ints, Mask, as_labels
+from reject_geometry._common.arrays import Ints, Mask, as_labels
 
 from .budget import Budget
 from .labels import Classes, class_positions, classes_in

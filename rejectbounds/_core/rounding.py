@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats, Mask
+from reject_geometry._common.arrays import Floats, Mask
 
 # A promise covers errors of 2⁻²¹ of a score, four or more steps of float32. One more step is
 # kept back, by which `steady` may move a threshold.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from _reject_common.arrays import Floats, Ints, Mask, as_labels, refuse_masked
+from reject_geometry._common.arrays import Floats, Ints, Mask, as_labels, refuse_masked
 
 from . import rounding
 from .labels import Classes, class_positions

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from _reject_common.arrays import Floats, Ints, Mask, as_labels
+from reject_geometry._common.arrays import Floats, Ints, Mask, as_labels
 
 from .checks import Finding
 from .checks.copies import copies

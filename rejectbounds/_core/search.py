@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from _reject_common.arrays import Floats
+from reject_geometry._common.arrays import Floats
 
 GOLDEN = (math.sqrt(5) - 1) / 2
 

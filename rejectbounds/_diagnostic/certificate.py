@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from _reject_common.arrays import Ints, Mask
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
+from reject_geometry._common.arrays import Ints, Mask
+from reject_geometry._common.display import Shown
+from reject_geometry._common.results import ComparedByValue
 
+from .._claims import CUTOFF_CLAIMS as CLAIMS
+from .._claims._cutoff_claim import CutoffClaim
+from .._claims._cutoff_request import ends_pushed
 from .._claims._request import promise
 from .._claims._result import clauses_of
 from .._core.budget import Share
@@ -19,11 +22,16 @@ from .._core.dealer import fresh_seed_in_words
 from .._core.labels import Label
 from .._core.missing import filled, rejects_missing
 from .._core.wording import joined, percent
+from .._rejectors.cutoffs import (
+    INDETERMINATE,
+    NEGATIVE,
+    POSITIVE,
+    RESULTS,
+    Cutoffs,
+    Marker,
+    as_marker,
+)
 from .._rejectors.segmented import rows_of_known
-from .claims import CLAIMS
-from .claims._claim import DiagnosticClaim
-from .request import ends_pushed
-from .rule import INDETERMINATE, NEGATIVE, POSITIVE, RESULTS, Cutoffs, Marker, as_marker
 
 LONG_RUN = "These are long-run rates: a batch of new patients may fall short of them by chance."
 
@@ -198,7 +206,7 @@ class DiagnosticCertificate(Shown, ComparedByValue):
         return Cutoffs(*self.cutoffs, self.direction, self.fixed)
 
     @property
-    def _claims(self) -> tuple[DiagnosticClaim, ...]:
+    def _claims(self) -> tuple[CutoffClaim, ...]:
         excluded = self.indeterminate == "excluded"
         return tuple(CLAIMS[it.name](it.value, excluded, self.prevalence) for it in self.claims)
 

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats, Ints, Mask, as_labels
-from _reject_common.checks import checked_confidence, number_between, one_of
+from reject_geometry._common.arrays import Floats, Ints, Mask, as_labels
+from reject_geometry._common.checks import checked_confidence, number_between, one_of
 
+from .._claims._cutoff_request import Claims, as_learned, budgets, ends_pushed, requested
 from .._core.budget import Budget
 from .._core.checks import Overrule, overruled, reviewing, stop
 from .._core.checks.codes import codes
@@ -22,13 +23,12 @@ from .._core.columns import check_same_rows, lone_column, names_of
 from .._core.dealer import Lottery, SplitSeed
 from .._core.labels import Label, class_positions, classes_in, listed
 from .._core.partition import Segments, group_codes
+from .._rejectors.cohort import Cohort
+from .._rejectors.cutoffs import DIRECTIONS, Cutoffs, Marker, as_marker, table_of
 from . import direction as directions
 from .certificate import DiagnosticCertificate, DiagnosticResult
-from .cohort import Cohort
 from .hints import BACKWARDS, assumptions, hints_for, misleads, rounding_hints
 from .learning import narrowest
-from .request import Claims, as_learned, budgets, ends_pushed, requested
-from .rule import DIRECTIONS, Cutoffs, Marker, as_marker, table_of
 
 
 def certify(

@@ -4,7 +4,7 @@ import math
 
 from .._core import special
 from .._core.search import first_true
-from .cohort import Cohort
+from .._rejectors.cohort import Cohort
 
 SHARE = 1e-4  # of δ
 UNCLEAR = (

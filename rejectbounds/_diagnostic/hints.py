@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from _reject_common.arrays import Ints
+from reject_geometry._common.arrays import Ints
 
+from .._claims._cutoff_request import Claims, ends_pushed
 from .._core import rounding
 from .._core.wording import percent
+from .._rejectors.cohort import Cohort
+from .._rejectors.cutoffs import NEGATIVE, POSITIVE
 from .certificate import DiagnosticResult
-from .cohort import Cohort
-from .request import Claims, ends_pushed
-from .rule import NEGATIVE, POSITIVE
 
 RARELY = 0.1  # a result that fewer of its own class get is of little use
 BACKWARDS = "The marker seems to run the other way: check its direction and the positive class."

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Mask
+from reject_geometry._common.arrays import Floats, Mask
 
+from .._claims._cutoff_claim import Certified
 from .._core import rounding
-from .claims._claim import Certified
-from .cohort import Cohort
+from .._rejectors.cohort import Cohort
 
 _EVEN_CUTS = 100
 

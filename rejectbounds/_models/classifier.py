@@ -15,8 +15,8 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from _reject_common.arrays import Floats, Mask, as_labels, refuse_masked
-from _reject_common.checks import one_of, open_fraction
+from reject_geometry._common.arrays import Floats, Mask, as_labels, refuse_masked
+from reject_geometry._common.checks import one_of, open_fraction
 
 from .._certify.certify import certify
 from .._core.checks import Overrule, reviewing

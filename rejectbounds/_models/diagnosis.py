@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
+from .._claims import CUTOFF_CLAIMS as CLAIMS
 from .._core.labels import Label
 from .._diagnostic.certificate import DiagnosticCertificate
 from .._diagnostic.certify import diagnoses
-from .._diagnostic.claims import CLAIMS
-from .._diagnostic.rule import INDETERMINATE, NEGATIVE, POSITIVE, Marker, as_marker
+from .._rejectors.cutoffs import INDETERMINATE, NEGATIVE, POSITIVE, Marker, as_marker
 
 OWN_CLAIMS = tuple(name for name, claim in CLAIMS.items() if claim.rules_out is not None)
 SETTINGS = (*CLAIMS, "positive", "prevalence", "indeterminate")

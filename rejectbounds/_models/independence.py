@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from _reject_common.arrays import Ints
+from reject_geometry._common.arrays import Ints
 
 from .._core import content
 from .._core.checks import CHECKS, overruled, reviewing, stop

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Mask
 from reject_geometry import Explanation, PrototypeModel
+from reject_geometry._common.arrays import Floats, Mask
 
 from .._rejectors.rejector import Rejector
 

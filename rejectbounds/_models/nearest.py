@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Mask
+from reject_geometry._common.arrays import Floats, Mask
 
 from .model_rule import ModelRule
 

@@ -12,10 +12,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats, Ints, Mask, as_floats, as_labels, finite_array
-from _reject_common.checks import count, number_between, open_fraction
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
+from reject_geometry._common.arrays import Floats, Ints, Mask, as_floats, as_labels, finite_array
+from reject_geometry._common.checks import count, number_between, open_fraction
+from reject_geometry._common.display import Shown
+from reject_geometry._common.results import ComparedByValue
 
 from .._core.rounding import margin
 from .novelty_fit import class_shapes

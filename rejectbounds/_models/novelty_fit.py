@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from _reject_common.arrays import Floats, Ints
+from reject_geometry._common.arrays import Floats, Ints
 
 LEAST_ROWS = 5  # different ones behind a centre, so that it does not just repeat one
 _MOST_ROWS = 2000  # of a class; more add time and little else

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from _reject_common.arrays import Mask
 from reject_geometry import Counterfactuals, Explanation
+from reject_geometry._common.arrays import Mask
 
 NOVEL = "novel"  # the kind of a row that only the novelty test rejects
 

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from _reject_common.arrays import Floats, Mask, as_rows, check_width, finite_array
-from _reject_common.checks import open_fraction
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
 from reject_geometry import Attributions, PrototypeModel
+from reject_geometry._common.arrays import Floats, Mask, as_rows, check_width, finite_array
+from reject_geometry._common.checks import open_fraction
+from reject_geometry._common.display import Shown
+from reject_geometry._common.results import ComparedByValue
 
 from .._certify.certificate import Certificate
 from .._core.checks import Overrule, reviewing, stop, worded
 from .._core.columns import are_just_numbered, names_of, not_matched, positions_by_name
 from .._diagnostic.certificate import DiagnosticCertificate
-from .._diagnostic.rule import RESULTS
+from .._rejectors.cutoffs import RESULTS
 from . import nearest
 from .diagnosis import marker_of, results_of
 from .encoding import Cells, Encoding, columns_of

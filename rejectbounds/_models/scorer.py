@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from _reject_common.checks import fraction
+from reject_geometry._common.checks import fraction
 
 from .._rejectors.risk import risks
 from .strengths import final_step

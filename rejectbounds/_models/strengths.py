@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
 from sklearn import ensemble as ensembles
 
-from _reject_common.arrays import Floats, Mask
-from _reject_common.checks import one_of
-from _reject_common.estimators import unwrapped
 from reject_geometry import PrototypeModel
+from reject_geometry._common.arrays import Floats, Mask
+from reject_geometry._common.checks import one_of
+from reject_geometry._common.estimators import unwrapped
 
 from .._core.rows import Rows, as_scores
 from .._rejectors.families import FAMILIES, KNOWN

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.preprocessing import StandardScaler
 
 import reject_geometry as rg
-from _reject_common.arrays import Floats, Ints, Mask, as_labels
-from _reject_common.checks import open_fraction
-from _reject_common.progress import progress
+from reject_geometry._common.arrays import Floats, Ints, Mask, as_labels
+from reject_geometry._common.checks import open_fraction
+from reject_geometry._common.progress import progress
 
 from .._certify.certificate import Certificate
 from .._core.checks import Overrule, overruled, reviewing

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .._core.checks import Finding, stop
 from .encoding import Cells, Encoding, columns_of, gaps, typed

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .._certify.assembly import _group_means
 from .._certify.certificate import NOVEL_ROWS_REJECTED, Certificate, DecisionTable
@@ -15,7 +15,7 @@ from .._core.dealer import Lottery
 from .._core.labels import Label
 from .._core.outcomes import sample_of
 from .._diagnostic.certificate import DiagnosticCertificate
-from .._diagnostic.rule import table_of
+from .._rejectors.cutoffs import table_of
 from .._rejectors.rejector import Rejector
 from .._rejectors.risk import Risks, risks
 from . import diagnosis

@@ -6,9 +6,9 @@ from typing import Any
 from numpy.typing import NDArray
 
 import reject_geometry as rg
-from _reject_common.arrays import Floats, Ints
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
+from reject_geometry._common.arrays import Floats, Ints
+from reject_geometry._common.display import Shown
+from reject_geometry._common.results import ComparedByValue
 
 from .._certify.certificate import Certificate
 from .._diagnostic.certificate import DiagnosticCertificate

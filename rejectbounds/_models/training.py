@@ -11,8 +11,8 @@ from sklearn.utils import _safe_indexing, check_array, check_random_state, get_t
 from sklearn.utils.metadata_routing import get_routing_for_object, process_routing
 from sklearn.utils.validation import _check_method_params, _num_features
 
-from _reject_common.arrays import Ints, Mask
-from _reject_common.checks import one_of
+from reject_geometry._common.arrays import Ints, Mask
+from reject_geometry._common.checks import one_of
 
 from .._core.dealer import Lottery, SplitSeed, share_of_rows
 

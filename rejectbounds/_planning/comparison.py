@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from _reject_common.checks import count, one_of
+from reject_geometry._common.checks import count, one_of
 
 from .._claims.reject_cost import RejectCost
 from .._vc.split import SampleSize, required_samples

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Ints
+from reject_geometry._common.arrays import Ints
 
-from .._claims._claim import Goal
+from .._claims._threshold_claim import Goal
 from .._claims.max_error import MaxError
 from .._stats import binomial
 

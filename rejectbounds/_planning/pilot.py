@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from _reject_common.checks import number_between
-from _reject_common.display import Shown
+from reject_geometry._common.checks import number_between
+from reject_geometry._common.display import Shown
 
 from .._claims._request import Request
 from .._core.checks import Finding, overruled_in_words
@@ -16,11 +16,11 @@ from .._core.sample import Sample
 from .._core.wording import percent
 from .._rejectors.evidence import OneThreshold
 from .._stats import binomial
+from .._stats.power import MAX_ROWS
 from .._stats.ranking import Ranking
 from .comparison import Comparison
 from .plan import Plan
 from .planner import OutOfReach, planned
-from .power import MAX_ROWS
 from .prospect import Assumed, Prospect, checked_prospect, rough_size
 from .resampled_plan import ResampledPlan
 

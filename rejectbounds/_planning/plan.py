@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats
-from _reject_common.checks import count
-from _reject_common.display import Shown
+from reject_geometry._common.arrays import Floats
+from reject_geometry._common.checks import count
+from reject_geometry._common.display import Shown
 
 from .._claims._result import ClaimResult, clauses_of
 from .._core.labels import Label
 from .._core.wording import joined, percent
+from .._stats.power import EVERY_SIZE_UP_TO, MAX_ROWS
 from .._vc.split import SampleSize
 from .design import Design
-from .power import EVERY_SIZE_UP_TO, MAX_ROWS
 from .prospect import Prospect, checked_prospect
 
 _KEYWORD_FIELDS = ("max_error", "reject_cost", "max_reject")

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from _reject_common.checks import count
-from _reject_common.progress import progress
+from reject_geometry._common.checks import count
+from reject_geometry._common.progress import progress
 
-from .._claims._claim import MIN_CAP
+from .._claims._threshold_claim import MIN_CAP
 from .._core.labels import Label
 from .._core.search import first_true, three_digit_numbers
+from .._stats.power import MAX_ROWS, Power, certain, joint_power, lasting_size
 from .comparison import Comparison
 from .plan import Plan, echoed_fields
-from .power import MAX_ROWS, Power, certain, joint_power, lasting_size
 from .prospect import Prospect, Shares, checked_prospect
 from .stopping import stopping
 

@@ -8,17 +8,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from _reject_common.checks import checked_confidence, fraction, number_between
+from reject_geometry._common.checks import checked_confidence, fraction, number_between
 
 from .._claims import CLAIMS
-from .._claims._claim import Claim, Goal
+from .._claims._power import power_of
 from .._claims._request import Claims, Request, budget_of_each, requested
+from .._claims._threshold_claim import Goal, ThresholdClaim
 from .._core import special
 from .._core.budget import Budget
 from .._core.labels import Label, listed
 from .._core.search import first_true
+from .._stats.power import MAX_ROWS, Power, certain, joint_power
 from .fixed import FrozenCaps, check_frozen
-from .power import MAX_ROWS, Power, certain, joint_power, power_of
 from .stopping import stopping
 
 MAX_PLANNED_CLASSES = 100
@@ -72,7 +73,9 @@ class Prospect:
             budget = next(iter(self.request.budgets(whole).values()))
         return budget_of_each(claimed[0], budget)[0].spend()
 
-    def goal(self, part: Label | None, coverage: float, error: float) -> tuple[Claim, Goal]:
+    def goal(
+        self, part: Label | None, coverage: float, error: float
+    ) -> tuple[ThresholdClaim, Goal]:
         """Of the part's claims, the first sets the power and the last the bound."""
         claims = self.parts[part]
         bound = self.max_risk or claims[-1].value
@@ -81,7 +84,7 @@ class Prospect:
             return FrozenCaps(bound, max_reject=self.request.keywords.get("max_reject")), goal
         return claims[0], goal
 
-    def goals(self) -> dict[Label | None, tuple[Claim, Goal]]:
+    def goals(self) -> dict[Label | None, tuple[ThresholdClaim, Goal]]:
         return {part: self.goal(part, it.coverage, it.error) for part, it in self.assumed.items()}
 
     def power(self, *, exactly: bool = False) -> Power:
@@ -90,7 +93,9 @@ class Prospect:
             return stopping(goal.bound, goal.error, goal.delta).power(goal.coverage)
         return self.power_for(self.goals(), exactly=exactly)
 
-    def power_for(self, goals: Mapping[Label | None, tuple[Claim, Goal]], exactly: bool) -> Power:
+    def power_for(
+        self, goals: Mapping[Label | None, tuple[ThresholdClaim, Goal]], exactly: bool
+    ) -> Power:
         """The chance that these parts meet these goals, whatever the other parts do."""
         # A cost's exact power at every likely size of every segment would take minutes.
         exactly = exactly and not self.segments
@@ -162,7 +167,7 @@ class Prospect:
         return {label: check(f"{name}[{label!r}]", values[label]) for label in needed}
 
 
-def rough_size(claim: Claim, goal: Goal) -> float:
+def rough_size(claim: ThresholdClaim, goal: Goal) -> float:
     """A normal approximation, only to start a search or to compare thresholds."""
     gap = goal.bound - claim.best_bound(goal)
     if gap <= 0 or goal.coverage <= 0:
@@ -206,7 +211,7 @@ def checked_prospect(
             "segments or grouped rows: plan those with fixed"
         )
     if max_risk is not None:
-        max_risk = Claim.checked("max_risk", max_risk)
+        max_risk = ThresholdClaim.checked("max_risk", max_risk)
         if max_risk >= (cost := request.keywords["reject_cost"]):
             raise ValueError(
                 f"max_risk={max_risk} needs no study: rejecting every case costs {cost}"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from _reject_common.display import Shown
+from reject_geometry._common.display import Shown
 
 from .._core.labels import Label
 from .._core.wording import joined, percent

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints
+from reject_geometry._common.arrays import Floats, Ints
 
 from .._core.search import first_true
+from .._stats.power import Power, thinned
 from .._stats.sequential import confirming_errors, refuting_errors
-from .power import Power, thinned
 
 MAX_LABELS = 500_000
 _NEGLIGIBLE = 1e-10  # the chance of the streams that are left undecided

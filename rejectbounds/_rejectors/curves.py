@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats, Ints, Mask
-from _reject_common.checks import checked_confidence
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
+from reject_geometry._common.arrays import Floats, Ints, Mask
+from reject_geometry._common.checks import checked_confidence
+from reject_geometry._common.display import Shown
+from reject_geometry._common.results import ComparedByValue
 
 from .._core import rounding
 from .._core.budget import Budget

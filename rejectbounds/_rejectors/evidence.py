@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .._core import rounding
 from .._core.kinds import OneProbability

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Mask
-from _reject_common.checks import count, number_between
-from _reject_common.display import Shown
+from reject_geometry._common.arrays import Mask
+from reject_geometry._common.checks import count, number_between
+from reject_geometry._common.display import Shown
 
 from .._core.checks import Overrule, reviewing
 from .._core.columns import check_same_rows

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from _reject_common.arrays import Floats, Mask, as_labels, refuse_masked
-from _reject_common.checks import fraction, number_between
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
+from reject_geometry._common.arrays import Floats, Mask, as_labels, refuse_masked
+from reject_geometry._common.checks import fraction, number_between
+from reject_geometry._common.display import Shown
+from reject_geometry._common.results import ComparedByValue
 
 from .._core.columns import check_same_rows
 from .._core.labels import as_label_pair

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Ints, Mask
+from reject_geometry._common.arrays import Ints, Mask
 
 from .._core.labels import Label, listed
 from .._core.partition import Segments

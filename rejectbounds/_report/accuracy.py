@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from _reject_common.arrays import Ints
+from reject_geometry._common.arrays import Ints
 
+from .._claims._cutoff_claim import level_of_each_class
 from .._core.labels import Label
-from .._diagnostic.claims._claim import level_of_each_class
-from .._diagnostic.rule import INDETERMINATE, NEGATIVE, POSITIVE, RESULTS
+from .._rejectors.cutoffs import INDETERMINATE, NEGATIVE, POSITIVE, RESULTS
 from .._stats import binomial
 from .ratios import score_interval
 

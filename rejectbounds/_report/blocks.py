@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from _reject_common.blocks import Block as Block
-from _reject_common.blocks import Grid as Grid
-from _reject_common.blocks import View
-from _reject_common.blocks import printable as printable
-from _reject_common.blocks import share as share
+from reject_geometry._common.blocks import Block as Block
+from reject_geometry._common.blocks import Grid as Grid
+from reject_geometry._common.blocks import View
+from reject_geometry._common.blocks import printable as printable
+from reject_geometry._common.blocks import share as share
 
 from .._core.wording import rounded_up
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Floats
+from reject_geometry._common.arrays import Floats
 
 from .._certify.certificate import Certificate
 from .._core.outcomes import sample_of

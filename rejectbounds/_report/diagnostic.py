@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._certify.certificate import Certificate
+from .._claims import CUTOFF_CLAIMS as CLAIMS
 from .._core.dealer import fresh_seed_in_words
 from .._core.labels import Label
 from .._core.wording import percent
 from .._diagnostic.certificate import LONG_RUN, DiagnosticCertificate, DiagnosticResult
-from .._diagnostic.claims import CLAIMS
 from .._diagnostic.hints import safe_limit
 from .._io.tables import Markers
 from .._planning.pilot import RETRY_WARNING

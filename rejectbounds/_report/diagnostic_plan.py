@@ -1,7 +1,7 @@
 """A planned study of a diagnostic test."""
 
 from .._core.dealer import fresh_seed_in_words
-from .._diagnostic.planning.plan import DiagnosticPlan
+from .._planning.diagnostic.plan import DiagnosticPlan
 from .blocks import Block, Figure, Grid, Page
 
 FIGURES = ("power",)

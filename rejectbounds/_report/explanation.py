@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from _reject_common.arrays import Mask
+from reject_geometry._common.arrays import Mask
 
 from .._core.checks import overruled, overruled_in_words
 from .._core.missing import is_gap
-from .._diagnostic.rule import RESULTS
 from .._models.encoding import gaps
 from .._models.model_rule import NO_LIMITS, Limits, Theta
 from .._models.row_results import NOVEL, RowCounterfactuals, RowExplanation
 from .._models.scaled_model import ScaledModel
+from .._rejectors.cutoffs import RESULTS
 from .blocks import Block
 
 MOST_ROWS_SHOWN, MOST_CHANGES_SHOWN = 20, 3

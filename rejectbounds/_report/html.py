@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Sequence
 
-from _reject_common.markup import environment
+from reject_geometry._common.markup import environment
 
 from .. import __version__
 from .._io.atomic import StrPath, atomic_write

@@ -12,9 +12,9 @@ from .._core.partition import Segments, group_codes
 from .._core.sample import Sample
 from .._diagnostic.certificate import DiagnosticCertificate
 from .._diagnostic.certify import _hash_of, diagnoses
-from .._diagnostic.cohort import Cohort
-from .._diagnostic.rule import as_marker
 from .._io.tables import Markers
+from .._rejectors.cohort import Cohort
+from .._rejectors.cutoffs import as_marker
 from .curves import _sample
 
 

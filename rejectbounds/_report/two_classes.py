@@ -5,12 +5,12 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 
 import numpy as np
 
-from _reject_common.arrays import Ints
+from reject_geometry._common.arrays import Ints
 
 from .._certify.certificate import Certificate
 from .._core.labels import Label
 from .._core.wording import percent
-from .._diagnostic.rule import RESULTS
+from .._rejectors.cutoffs import RESULTS
 from .accuracy import Accuracy, Estimate, accuracy
 from .blocks import Block, Grid, interval, share
 

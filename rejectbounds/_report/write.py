@@ -7,14 +7,14 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from _reject_common.display import Shown, view_of
+from reject_geometry._common.display import Shown, view_of
 
 from .._certify.certificate import Certificate
 from .._core.labels import Label, listed
 from .._diagnostic.certificate import DiagnosticCertificate
-from .._diagnostic.planning.plan import DiagnosticPlan
 from .._io.atomic import StrPath, check_writable
 from .._models.study_result import Study
+from .._planning.diagnostic.plan import DiagnosticPlan
 from .._planning.pilot import PilotPlan
 from .._planning.plan import Plan
 from .._planning.resampled_plan import ResampledPlan

@@ -6,10 +6,17 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from _reject_common.checks import checked_confidence, count, each, fraction, one_of, open_fraction
+from reject_geometry._common.checks import (
+    checked_confidence,
+    count,
+    each,
+    fraction,
+    one_of,
+    open_fraction,
+)
 
-from .._claims._claim import Claim
 from .._claims._request import requested
+from .._claims._threshold_claim import ThresholdClaim
 from .._core.dealer import Seed
 from .._io.atomic import StrPath
 from .._rejectors.families import FAMILIES, KNOWN
@@ -121,8 +128,8 @@ def audit(
     """
     claims = {
         "reject_cost": fraction("reject_cost", reject_cost),
-        "max_reject": Claim.checked("max_reject", max_reject),
-        "max_error": Claim.checked("max_error", max_error),
+        "max_reject": ThresholdClaim.checked("max_reject", max_reject),
+        "max_error": ThresholdClaim.checked("max_error", max_error),
     }
     others = {
         name: requested({name: value}).keywords[name]

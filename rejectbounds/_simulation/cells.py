@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from _reject_common.display import Shown
+from reject_geometry._common.display import Shown
 
 from .._stats import binomial
 from .design import Experiment

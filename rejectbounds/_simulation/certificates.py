@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Mask
+from reject_geometry._common.arrays import Floats, Mask
 
 from .._certify.certify import certify
 from .._claims.max_error import MaxError

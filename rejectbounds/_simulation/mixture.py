@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
-from _reject_common.arrays import Floats, as_labels, finite_array
-from _reject_common.checks import fraction
+from reject_geometry._common.arrays import Floats, as_labels, finite_array
+from reject_geometry._common.checks import fraction
 
 from .world import Drawn, World, encoded
 

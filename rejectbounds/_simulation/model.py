@@ -12,10 +12,10 @@ from sklearn.dummy import DummyClassifier
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import LinearSVC
 
-from _reject_common.arrays import Floats, Ints, Mask
-from _reject_common.checks import count
-from _reject_common.estimators import unwrapped
 from reject_geometry import GMLVQ
+from reject_geometry._common.arrays import Floats, Ints, Mask
+from reject_geometry._common.checks import count
+from reject_geometry._common.estimators import unwrapped
 
 from .._core.rows import Rows
 from .._models.strengths import family_for, output_to_certify

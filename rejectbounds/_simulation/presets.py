@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn import datasets
 
-from _reject_common.checks import count, number_between, one_of, open_fraction
+from reject_geometry._common.checks import count, number_between, one_of, open_fraction
 
 from .mixture import GaussianMixture
 from .world import Population, World

@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Mask
-from _reject_common.checks import MAX_COUNT
+from reject_geometry._common.arrays import Floats, Mask
+from reject_geometry._common.checks import MAX_COUNT
 
 from .._claims.reject_cost import RejectCost
 from .._core.rounding import lowered

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.checks import checked_confidence, count, fraction, open_fraction
-from _reject_common.display import Shown
+from reject_geometry._common.checks import checked_confidence, count, fraction, open_fraction
+from reject_geometry._common.display import Shown
 
 from .._core.checks import Finding, Overrule, overruled, reviewing
 from .._core.dealer import Lottery, SplitSeed, share_of_rows

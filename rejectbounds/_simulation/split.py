@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.checks import checked_confidence, count, each, fraction, open_fraction
+from reject_geometry._common.checks import checked_confidence, count, each, fraction, open_fraction
 
 from .._certify.certify import certify
 from .._claims.reject_cost import RejectCost

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from _reject_common.arrays import Floats
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
+from reject_geometry._common.arrays import Floats
+from reject_geometry._common.display import Shown
+from reject_geometry._common.results import ComparedByValue
 
 STANDARD_ERRORS = 2  # by which a κ must be worse than the best to be ruled out
 

@@ -11,7 +11,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
-from _reject_common.progress import progress as progress_bar
+from reject_geometry._common.progress import progress as progress_bar
 
 from .._certify.hints import RareClassWarning
 from .._core.checks import CHECKS, reviewing

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import _safe_indexing, indexable
 
-from _reject_common.arrays import Floats, Ints, as_labels
-from _reject_common.checks import count
-from _reject_common.display import Shown
+from reject_geometry._common.arrays import Floats, Ints, as_labels
+from reject_geometry._common.checks import count
+from reject_geometry._common.display import Shown
 
 from .._core.dealer import Seed
 from .._core.labels import class_positions, classes_in

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .._core import special
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats, Ints
+from reject_geometry._common.arrays import Floats, Ints
 
 from .._core import special
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats
+from reject_geometry._common.arrays import Floats
 
 from .._core.search import largest_values
 from . import binomial

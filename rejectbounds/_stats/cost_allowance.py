@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints
+from reject_geometry._common.arrays import Floats, Ints
 
 from . import binomial
 from .cost import Levels, risk_bounds

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints
+from reject_geometry._common.arrays import Floats, Ints
 
 from .._core.search import largest_values
 from .cost import SEARCH_MARGIN, Levels, bets_for, risk_bounds

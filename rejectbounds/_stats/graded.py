@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints
+from reject_geometry._common.arrays import Floats, Ints
 
 from .._core.rounding import Span
 from . import betting

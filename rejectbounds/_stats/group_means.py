@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints
+from reject_geometry._common.arrays import Floats, Ints
 
 from . import betting
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from _reject_common.arrays import Floats, Ints, Mask
-from _reject_common.blocks import share
+from reject_geometry._common.arrays import Floats, Ints, Mask
+from reject_geometry._common.blocks import share
 
 from .._core.columns import check_same_rows
 from .._core.labels import Label

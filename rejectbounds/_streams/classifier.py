@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from _reject_common.arrays import Floats, Mask, as_labels
+from reject_geometry._common.arrays import Floats, Mask, as_labels
 
 from .._certify.certificate import Certificate, DecisionTable
-from .._claims._claim import Claim
 from .._claims._result import ClaimResult
+from .._claims._threshold_claim import ThresholdClaim
 from .._core.checks import Finding
 from .._core.checks.reuse import has_fingerprints, is_rare_tally
 from .._core.checks.selection import cut_off_at
@@ -48,7 +48,7 @@ class Judge:
 
 @dataclass(frozen=True)
 class ClassifierClaim(MeanClaim):
-    claim: Claim
+    claim: ThresholdClaim
 
     @classmethod
     def of(cls, result: ClaimResult, judge: Judge, classes: Classes) -> "ClassifierClaim":

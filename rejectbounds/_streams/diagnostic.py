@@ -6,27 +6,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from _reject_common.arrays import Floats, Ints, Mask, as_labels
-from _reject_common.blocks import share
+from reject_geometry._common.arrays import Floats, Ints, Mask, as_labels
+from reject_geometry._common.blocks import share
 
+from .._claims._cutoff_claim import CELL_IS_CASE, CELL_RESULT, CutoffClaim
 from .._core.checks.reuse import has_fingerprints, is_rare_tally
 from .._core.labels import class_positions, classes_in
 from .._core.wording import joined
 from .._diagnostic.certificate import DiagnosticCertificate, DiagnosticResult
 from .._diagnostic.certify import _hash_of
-from .._diagnostic.claims._claim import CELL_IS_CASE, CELL_RESULT, DiagnosticClaim
-from .._diagnostic.cohort import Cohort
-from .._diagnostic.rule import INDETERMINATE, as_marker, table_of
+from .._rejectors.cohort import Cohort
+from .._rejectors.cutoffs import INDETERMINATE, as_marker, table_of
 from .batch import Batch, Given, Tally
 from .rule import Answered, FrozenRule, MeanClaim, Stated
 
 
 @dataclass(frozen=True)
 class MarkerClaim(MeanClaim):
-    claim: DiagnosticClaim
+    claim: CutoffClaim
 
     @classmethod
-    def of(cls, result: DiagnosticResult, claim: DiagnosticClaim) -> "MarkerClaim":
+    def of(cls, result: DiagnosticResult, claim: CutoffClaim) -> "MarkerClaim":
         counted = CELL_RESULT[claim.counted(CELL_IS_CASE, CELL_RESULT)]
         return cls(
             _stated(result, claim),
@@ -47,7 +47,7 @@ class MarkerClaim(MeanClaim):
         return self.claim.as_measure(mean)
 
 
-def _stated(result: DiagnosticResult, claim: DiagnosticClaim) -> Stated:
+def _stated(result: DiagnosticResult, claim: CutoffClaim) -> Stated:
     at_most = claim.as_measure(0) < claim.as_measure(1)
     return Stated(result.name, result.clause, result.value, at_most, None, result.segment)
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from _reject_common.arrays import Floats
+from reject_geometry._common.arrays import Floats
 
 from .._stats import binomial
 from .._stats.sequential import Bets

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.checks import open_fraction
-from _reject_common.display import Shown
-from _reject_common.facts import counted
+from reject_geometry._common.checks import open_fraction
+from reject_geometry._common.display import Shown
+from reject_geometry._common.facts import counted
 
 from .._certify.certificate import Certificate
 from .._core.checks import Finding, Overrule, overruled, overruled_in_words, reviewing, stop, worded

@@ -4,7 +4,7 @@ import math
 from numbers import Real
 from typing import Any
 
-from _reject_common.checks import number_between
+from reject_geometry._common.checks import number_between
 
 from .._certify.certificate import Certificate
 from .._claims._request import keywords, requested

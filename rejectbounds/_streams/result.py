@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from _reject_common.display import Shown
+from reject_geometry._common.display import Shown
 
 from .._core.checks import Finding, overruled_in_words
 from .._core.dealer import fresh_seed_in_words

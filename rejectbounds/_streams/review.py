@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from _reject_common.arrays import Ints
+from reject_geometry._common.arrays import Ints
 
 from .._core.checks import Finding, stop
 from .._core.checks.copies import copies

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from _reject_common.arrays import Floats, Ints, Mask
-from _reject_common.display import Shown
+from reject_geometry._common.arrays import Floats, Ints, Mask
+from reject_geometry._common.display import Shown
 
 from .._core.checks import Finding
 from .._core.checks.selection import least_share, none_unanswered

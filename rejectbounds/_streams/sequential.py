@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints
+from reject_geometry._common.arrays import Floats, Ints
 
 from .._stats.sequential import Bets
 from .result import CONFIRMED, REFUTED, UNDECIDED, ClaimVerdict, interval_of

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
+from reject_geometry._common.arrays import Floats, Ints
+from reject_geometry._common.display import Shown
+from reject_geometry._common.results import ComparedByValue
 
 MOST_POINTS = 512
 CHUNK = 2**12  # rows whose bets are held in memory at once

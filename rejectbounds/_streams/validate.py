@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Mask
-from _reject_common.checks import checked_confidence
+from reject_geometry._common.arrays import Mask
+from reject_geometry._common.checks import checked_confidence
 
 from .._certify.certificate import OF_GROUPS, Certificate
 from .._core.checks import Overrule, overruled, reviewing, stop, worded

@@ -3,8 +3,8 @@
 import math
 from dataclasses import asdict, dataclass
 
-from _reject_common.checks import checked_confidence, count
-from _reject_common.display import Shown
+from reject_geometry._common.checks import checked_confidence, count
+from reject_geometry._common.display import Shown
 
 from .terms import checked_terms
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from _reject_common.checks import count
+from reject_geometry._common.checks import count
 
 from .._core.search import first_true
 

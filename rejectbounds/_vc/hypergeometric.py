@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from _reject_common.arrays import Floats
+from reject_geometry._common.arrays import Floats
 
 from .._core import special
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from _reject_common.arrays import Floats
-from _reject_common.checks import MAX_COUNT, count, open_fraction
-from _reject_common.display import Shown
+from reject_geometry._common.arrays import Floats
+from reject_geometry._common.checks import MAX_COUNT, count, open_fraction
+from reject_geometry._common.display import Shown
 
 from .._core.search import argmin, first_true, whole_argmin
 from .terms import Terms, checked_terms

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats
-from _reject_common.checks import checked_confidence, count
-from _reject_common.display import Shown
-from _reject_common.results import ComparedByValue
+from reject_geometry._common.arrays import Floats
+from reject_geometry._common.checks import checked_confidence, count
+from reject_geometry._common.display import Shown
+from reject_geometry._common.results import ComparedByValue
 
 from .._core.search import argmin
 from .terms import Terms

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats
-from _reject_common.checks import (
+from reject_geometry._common.arrays import Floats
+from reject_geometry._common.checks import (
     checked_confidence,
     count,
     fraction,

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import TypeVar
 
-from _reject_common.blocks import Block, Grid, View, share
-from _reject_common.facts import counted, facts
+from reject_geometry._common.blocks import Block, Grid, View, share
+from reject_geometry._common.facts import counted, facts
 
 from .._certify.certificate import Certificate, DecisionTable
 from .._certify.describe import NO_PROMISE, SegmentRow, SegmentTable
@@ -13,7 +13,7 @@ from .._core.budget import Share
 from .._core.checks import Finding
 from .._core.wording import as_sentence, percent
 from .._diagnostic.certificate import DiagnosticCertificate, DiagnosticResult
-from .._diagnostic.rule import Marker
+from .._rejectors.cutoffs import Marker
 from .._report import certificate as of_certificate
 from .._report import diagnostic, segments, two_classes
 

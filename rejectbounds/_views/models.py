@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from _reject_common.blocks import Block, Grid, View
-from _reject_common.compact import MOST_ROWS
-from _reject_common.display import view_maker
-from _reject_common.facts import counted, some
 from reject_geometry import Counterfactuals, Explanation
+from reject_geometry._common.blocks import Block, Grid, View
+from reject_geometry._common.compact import MOST_ROWS
+from reject_geometry._common.display import view_maker
+from reject_geometry._common.facts import counted, some
 
 from .._certify.certificate import LONG_RUN
 from .._models.encoding import Column, Encoding

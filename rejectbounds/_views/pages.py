@@ -1,6 +1,6 @@
 """The view of a result whose report says all there is to say."""
 
-from _reject_common.blocks import View
+from reject_geometry._common.blocks import View
 
 from .._report.blocks import Page
 

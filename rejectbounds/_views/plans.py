@@ -1,8 +1,8 @@
 """Planned studies."""
 
-from _reject_common.blocks import View
+from reject_geometry._common.blocks import View
 
-from .._diagnostic.planning.plan import DiagnosticPlan
+from .._planning.diagnostic.plan import DiagnosticPlan
 from .._planning.pilot import PilotPlan
 from .._planning.plan import Plan
 from .._planning.resampled_plan import ResampledPlan

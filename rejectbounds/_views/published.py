@@ -1,7 +1,7 @@
 """The published bound, its split and the rows that it needs."""
 
-from _reject_common.blocks import View
-from _reject_common.facts import facts
+from reject_geometry._common.blocks import View
+from reject_geometry._common.facts import facts
 
 from .._report import published
 from .._report.blocks import at_most

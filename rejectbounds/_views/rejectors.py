@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from _reject_common.blocks import Grid, View, share
-from _reject_common.facts import counted, facts
+from reject_geometry._common.blocks import Grid, View, share
+from reject_geometry._common.facts import counted, facts
 
 from .._core.wording import percent
 from .._rejectors.curves import ErrorRejectCurve, RiskCoverageCurve

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from _reject_common.blocks import Grid, View, share
-from _reject_common.facts import counted, some
+from reject_geometry._common.blocks import Grid, View, share
+from reject_geometry._common.facts import counted, some
 
 from .._core.checks import overruled_in_words
 from .._core.dealer import fresh_seed_in_words

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from _reject_common.blocks import Grid, View, share
-from _reject_common.facts import counted, facts
+from reject_geometry._common.blocks import Grid, View, share
+from reject_geometry._common.facts import counted, facts
 
 from .._report import streams
 from .._streams.monitor import Monitor

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from _reject_common.blocks import View
+from reject_geometry._common.blocks import View
 
 from .._certify.certificate import Certificate
 from .._models.study_result import FamilyResult, Study

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 
-from _reject_common.arrays import Floats
+from reject_geometry._common.arrays import Floats
 
 from .._certify.certificate import Certificate
 from .._core.labels import Label

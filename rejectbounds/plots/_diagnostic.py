@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats, Mask
+from reject_geometry._common.arrays import Floats, Mask
 
 from .._core.columns import check_same_rows
 from .._diagnostic.certificate import DiagnosticCertificate
 from .._diagnostic.certify import diagnoses
-from .._diagnostic.rule import DIRECTIONS, NEGATIVE, POSITIVE, as_marker
+from .._rejectors.cutoffs import DIRECTIONS, NEGATIVE, POSITIVE, as_marker
 from ._style import BLACK, GREY, RED, SKY, as_percent, axes_or_new, legend_above, short_label
 
 _FEW_VALUES = 40  # each gets a bar of its own

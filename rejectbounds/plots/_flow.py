@@ -3,7 +3,7 @@
 from matplotlib.axes import Axes
 
 from .._diagnostic.certificate import DiagnosticCertificate
-from .._diagnostic.rule import INDETERMINATE, RESULTS
+from .._rejectors.cutoffs import INDETERMINATE, RESULTS
 from ._style import BLACK, axes_or_new
 
 _COLUMNS = (0.16, 0.5, 0.84)

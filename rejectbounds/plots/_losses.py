@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from _reject_common.arrays import Floats
+from reject_geometry._common.arrays import Floats
 
 from .._certify.certificate import Certificate
 from .._core.labels import Label

@@ -11,8 +11,8 @@ from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
 import reject_geometry as rg
-from _reject_common.checks import one_of
 from reject_geometry import Projection, PrototypeModel, Regions
+from reject_geometry._common.checks import one_of
 
 from ._marks import class_keys, draw_pair, draw_prototypes, draw_rows
 from ._style import GREY, KIND_COLORS, axes_or_new, feature_labels, legend_above

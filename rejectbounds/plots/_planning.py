@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from .._core.wording import percent
-from .._diagnostic.planning.plan import DiagnosticPlan
+from .._planning.diagnostic.plan import DiagnosticPlan
 from .._planning.plan import Plan
 from ._style import BLACK, GREY, RED, axes_or_new
 

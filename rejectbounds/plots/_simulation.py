@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
-from _reject_common.checks import one_of
+from reject_geometry._common.checks import one_of
 
 from ._style import BLACK, GREY, PINK, RED, SKY, axes_or_new, legend_above
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .finding import Finding
 

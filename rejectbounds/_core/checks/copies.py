@@ -7,7 +7,7 @@ Two tests look for counts that no mix of Poisson laws gives, and one for a table
 import numpy as np
 from numpy.typing import NDArray
 
-from _reject_common.arrays import Floats, Ints
+from reject_geometry._common.arrays import Floats, Ints
 
 from .. import special
 from .finding import Finding

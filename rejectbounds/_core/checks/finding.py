@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from _reject_common.display import Shown
+from reject_geometry._common.display import Shown
 
 Overrule = str | Iterable[str]
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from _reject_common.checks import one_of
+from reject_geometry._common.checks import one_of
 
 from .finding import CHECKS, Finding, FindingError, Overrule
 

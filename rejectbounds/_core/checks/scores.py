@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .finding import Finding
 

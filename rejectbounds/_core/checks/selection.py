@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Mask
+from reject_geometry._common.arrays import Floats, Mask
 
 from .. import special
 from ..wording import percent

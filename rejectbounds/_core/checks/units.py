@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats, Mask
+from reject_geometry._common.arrays import Floats, Mask
 
 from .finding import Finding
 

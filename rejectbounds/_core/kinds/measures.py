@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from _reject_common.arrays import Floats
+from reject_geometry._common.arrays import Floats
 
 from .. import rounding
 from ..rows import Formula, Rows

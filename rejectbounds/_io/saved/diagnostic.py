@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from _reject_common.checks import one_of
+from reject_geometry._common.checks import one_of
 
+from ..._claims import CUTOFF_CLAIMS as CLAIMS
 from ..._core.budget import Share
 from ..._core.checks.units import Spread
 from ..._diagnostic.certificate import DiagnosticCertificate, DiagnosticResult
-from ..._diagnostic.claims import CLAIMS
-from ..._diagnostic.rule import DIRECTIONS, Marker
+from ..._rejectors.cutoffs import DIRECTIONS, Marker
 from .document import Content
 from .fields import (
     OF_SHARE,

@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 
-from _reject_common.checks import one_of
+from reject_geometry._common.checks import one_of
 
 from ._family import Family
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from ..._core.labels import Classes
 from ..._core.rows import Rows

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from _reject_common.arrays import Floats, Mask
+from reject_geometry._common.arrays import Floats, Mask
 
 from ..._diagnostic.certificate import DiagnosticCertificate
-from ..._diagnostic.rule import RESULTS
+from ..._rejectors.cutoffs import RESULTS
 from ..truth import HELD, ROUNDING, VIOLATED, Outcome
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from ..._certify.certificate import Certificate
 from ..._models.classifier import RejectClassifier

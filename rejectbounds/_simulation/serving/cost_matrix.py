@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Ints
+from reject_geometry._common.arrays import Ints
 
 from ..._certify.certify import certify
 from ..._certify.hints import RareClassWarning

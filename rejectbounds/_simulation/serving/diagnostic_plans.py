@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..._diagnostic.certify import certify
-from ..._diagnostic.planning.plan import DiagnosticPlan
-from ..._diagnostic.planning.planner import plan
+from ..._planning.diagnostic.plan import DiagnosticPlan
+from ..._planning.diagnostic.planner import plan
 from ..design import Design
 from ..truth import HELD, VIOLATED, Outcome
 from ._clinics import Clinic

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints
+from reject_geometry._common.arrays import Floats, Ints
 
 from ..._certify.certify import certify
 from ..design import Design

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from _reject_common.arrays import Floats
+from reject_geometry._common.arrays import Floats
 
 from ..._certify.certificate import Certificate
 from ..._certify.certify import certify

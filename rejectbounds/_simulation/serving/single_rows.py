@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from _reject_common.arrays import Floats
 from reject_geometry import GMLVQ
+from reject_geometry._common.arrays import Floats
 
 from ..._models.classifier import RejectClassifier
 from ..design import Design

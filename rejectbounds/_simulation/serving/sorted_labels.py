@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.dummy import DummyClassifier
 
-from _reject_common.arrays import Ints
+from reject_geometry._common.arrays import Ints
 
 from ..._certify.certificate import Certificate
 from ..._certify.certify import certify

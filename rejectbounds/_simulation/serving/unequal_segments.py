@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Ints, Mask
+from reject_geometry._common.arrays import Ints, Mask
 
 from ..._certify.certificate import Certificate
 from ..._certify.certify import certify

@@ -27,7 +27,8 @@ def test_a_joint_certificate_reports_each_claim():
     assert {c.name: c.bound for c in certificate.claims} == {"max_reject": 0.4, "max_error": 0.08}
     assert certificate.statement == (
         "With 95% confidence, at most 40% of new cases are rejected and at most 8% of accepted "
-        f"new cases are wrong. The rule rejects {1 - certificate.coverage:.1%} of the certified rows."
+        "new cases are wrong. "
+        f"The rule rejects {1 - certificate.coverage:.1%} of the certified rows."
     )
     (threshold,) = certificate.rejector.thresholds
     assert threshold <= 0.4

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from rejectbounds._claims._cutoff_request import as_learned, budgets, requested
 from rejectbounds._core.budget import Budget
-from rejectbounds._diagnostic.cohort import Cohort
-from rejectbounds._diagnostic.request import as_learned, budgets, requested
+from rejectbounds._rejectors.cohort import Cohort
 from rejectbounds._simulation.design import Design
 from rejectbounds._simulation.serving import diagnostic_claims, diagnostic_plans
 from rejectbounds._simulation.truth import VIOLATED

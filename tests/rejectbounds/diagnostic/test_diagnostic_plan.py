@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from rejectbounds._claims._cutoff_request import requested
 from rejectbounds._core.budget import Budget
-from rejectbounds._diagnostic.cohort import Cohort
-from rejectbounds._diagnostic.request import requested
+from rejectbounds._rejectors.cohort import Cohort
 from rejectbounds.diagnostic import certify, plan, plan_from_pilot
 
 SENSITIVITY = {"min_sensitivity": 0.95, "expected_sensitivity": 0.98}

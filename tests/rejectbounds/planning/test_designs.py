@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import binom, binomtest, multinomial, ttest_1samp
 
 import rejectbounds as rb
-from rejectbounds._planning.power import certain, joint_power, remembered
+from rejectbounds._stats.power import certain, joint_power, remembered
 
 SEGMENTS = {
     "segment_share": {"a": 0.6, "b": 0.3, "c": 0.1},

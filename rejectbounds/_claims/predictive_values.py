@@ -4,25 +4,26 @@ from typing import ClassVar
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
-from ..._claims._claim import Goal
-from ..._claims.max_error import MaxError
-from ..._core.budget import Budget
-from ..._core.rounding import lowered
-from ..._core.wording import percent
-from ..._planning.power import Power, power_of
-from ..._stats import binomial
-from ..._stats.bands import Band
-from ..._stats.ranking import RoundedRanking
-from ..._stats.walk import cleared_runs
-from ..cohort import Cohort, End
-from ..rule import NEGATIVE, POSITIVE
+from .._core.budget import Budget
+from .._core.rounding import lowered
+from .._core.wording import percent
+from .._rejectors.cohort import Cohort, End
+from .._rejectors.cutoffs import NEGATIVE, POSITIVE
+from .._stats import binomial
+from .._stats.bands import Band
+from .._stats.power import Power
+from .._stats.ranking import RoundedRanking
+from .._stats.walk import cleared_runs
 from ._chances import Law, likely_counts, lower_limits, upper_limits
-from ._claim import Certified, DiagnosticClaim, fewest_rows, level_of_each_class
+from ._cutoff_claim import Certified, CutoffClaim, fewest_rows, level_of_each_class
+from ._power import power_of
+from ._threshold_claim import Goal
+from .max_error import MaxError
 
 
-class PredictiveValue(DiagnosticClaim):
+class PredictiveValue(CutoffClaim):
     rules_out: ClassVar[bool]
 
     def sentence(self) -> str:

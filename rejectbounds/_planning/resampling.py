@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Mask
+from reject_geometry._common.arrays import Floats, Mask
 
+from .._certify.selection import Settings, choose_for
 from .._claims._request import Request
 from .._core import special
 from .._core.budget import Budget
 from .._core.labels import Label
 from .._core.sample import Sample
-from .._planning.quantal import size_by_trials
 from .._rejectors.families import FAMILIES
-from .selection import Settings, choose_for
+from .quantal import size_by_trials
 
 # A trial for a cost takes ten times as long as one for a cap.
 _TRIALS_FOR_A_CAP = 160

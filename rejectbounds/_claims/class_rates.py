@@ -5,20 +5,20 @@ from typing import ClassVar
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
-from ..._core.budget import Budget
-from ..._core.wording import percent
-from ..._planning.power import Power
-from ..._stats import binomial
-from ..._stats.bands import Band
-from ..cohort import Cohort
-from ..rule import INDETERMINATE, NEGATIVE, POSITIVE
+from .._core.budget import Budget
+from .._core.wording import percent
+from .._rejectors.cohort import Cohort
+from .._rejectors.cutoffs import INDETERMINATE, NEGATIVE, POSITIVE
+from .._stats import binomial
+from .._stats.bands import Band
+from .._stats.power import Power
 from ._chances import likely_counts, lower_limits, size_by_size, upper_limits
-from ._claim import Certified, DiagnosticClaim, fewest_rows
+from ._cutoff_claim import Certified, CutoffClaim, fewest_rows
 
 
-class ClassRate(DiagnosticClaim):
+class ClassRate(CutoffClaim):
     one_class = True
     rules_out: ClassVar[bool]
     patients: ClassVar[str]

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from _reject_common.arrays import Floats
-from _reject_common.checks import number_between
+from reject_geometry._common.arrays import Floats
+from reject_geometry._common.checks import number_between
 
 from ..._core.wording import joined
 

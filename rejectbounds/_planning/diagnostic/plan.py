@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats, Ints
-from _reject_common.checks import count
-from _reject_common.display import Shown
+from reject_geometry._common.arrays import Floats, Ints
+from reject_geometry._common.checks import count
+from reject_geometry._common.display import Shown
 
 from ..._core.checks import Finding, overruled_in_words
 from ..._core.dealer import fresh_seed_in_words
 from ..._core.labels import Label
-from ..._planning.power import MAX_ROWS
+from ..._stats.power import MAX_ROWS
 from .protocol import Wording, expected_of
 from .sizes import Sizes, divided
 from .study import Powers, Study

@@ -6,8 +6,8 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
-from _reject_common.checks import number_between, open_fraction
+from reject_geometry._common.arrays import Floats, Ints, Mask
+from reject_geometry._common.checks import number_between, open_fraction
 
 from .._core.budget import Budget
 from .._core.rounding import Span
@@ -43,11 +43,11 @@ class Goal:
     delta: float
     focused: bool = False
     tied: bool = False
-    exactly: bool = False  # with no shortcut in `Claim.allowed_errors`
+    exactly: bool = False  # with no shortcut in `ThresholdClaim.allowed_errors`
 
 
 @dataclass(frozen=True)
-class Claim(ABC):
+class ThresholdClaim(ABC):
     """A true mean is at most a bound. Its JSON is its ``name`` and its ``value``."""
 
     value: float

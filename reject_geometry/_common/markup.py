@@ -15,7 +15,7 @@ def environment(
     *packages: str, finalize: Callable[[object], str] = printable
 ) -> jinja2.Environment:
     """For the templates of these packages, which may include the shared ones."""
-    loaders = [jinja2.PackageLoader(name) for name in (*packages, "_reject_common")]
+    loaders = [jinja2.PackageLoader(name) for name in (*packages, "reject_geometry._common")]
     return jinja2.Environment(
         loader=jinja2.ChoiceLoader(loaders),
         autoescape=True,

@@ -7,11 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints
+from reject_geometry._common.arrays import Floats, Ints
 
-from .._claims._claim import Claim, Goal
 from .._core import special
-from .._stats import binomial
+from . import binomial
 
 MAX_ROWS = 2_000_000
 EVERY_SIZE_UP_TO = 50_000  # beyond, only sizes with three significant digits
@@ -19,21 +18,6 @@ LOG_TAIL = 21  # counts less likely than e^-21 are taken as failures
 _BLOCK = 128  # sizes that are worked out together
 
 Power = Callable[[Ints], Floats]
-
-
-def power_of(claim: Claim, goal: Goal) -> Power:
-    def passing_chance(sizes: Ints, accepted: Ints) -> Floats:
-        allowed = claim.allowed_errors(goal, sizes, accepted)
-        # Neighbouring sizes mostly allow the same, and then share one binomial tail.
-        is_new_row = np.append(True, (allowed[1:] != allowed[:-1]).any(axis=1))
-        allowed = allowed[is_new_row]
-        is_new = np.diff(allowed, axis=0, prepend=allowed[:1] - 1) != 0
-        chance = np.zeros(allowed.shape)
-        chance[is_new] = binomial.cdf(allowed[is_new], accepted[np.nonzero(is_new)[1]], goal.error)
-        latest = np.maximum.accumulate(is_new * np.arange(len(allowed))[:, None])
-        return np.take_along_axis(chance, latest, axis=0)[is_new_row.cumsum() - 1]
-
-    return remembered(partial(_binomial_mean, goal.coverage, passing_chance))
 
 
 def joint_power(parts: Sequence[tuple[float, Power]]) -> Power:
@@ -55,7 +39,7 @@ def joint_power(parts: Sequence[tuple[float, Power]]) -> Power:
         # Each half remembers its powers, and works out many in one go far faster than in turns.
         first(_likely_sizes(sizes, share))
         rest(_likely_sizes(sizes, 1 - share))
-        return _binomial_mean(share, both, sizes)
+        return binomial_mean(share, both, sizes)
 
     if len(parts) == 2:
         return remembered(by_halves)
@@ -125,7 +109,7 @@ def thinned(power: Power, share: float) -> Power:
     def of_kept(sizes: Ints, kept: Ints) -> Floats:
         return np.broadcast_to(power(rounded_size(kept)), (len(sizes), len(kept)))
 
-    return remembered(partial(_binomial_mean, share, of_kept))
+    return remembered(partial(binomial_mean, share, of_kept))
 
 
 def certain(sizes: Ints) -> Floats:
@@ -183,7 +167,7 @@ def remembered(power: Power) -> Power:
     return looked_up
 
 
-def _binomial_mean(share: float, values: Callable[[Ints, Ints], Floats], sizes: Ints) -> Floats:
+def binomial_mean(share: float, values: Callable[[Ints, Ints], Floats], sizes: Ints) -> Floats:
     """The mean of ``values(n, K)`` for K ~ Binomial(n, share), at each of some rising sizes."""
     means = []
     for block in _neighbours(sizes):

@@ -4,16 +4,22 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from _reject_common.checks import checked_confidence, count, number_between, one_of, open_fraction
-from _reject_common.progress import progress
+from reject_geometry._common.checks import (
+    checked_confidence,
+    count,
+    number_between,
+    one_of,
+    open_fraction,
+)
+from reject_geometry._common.progress import progress
 
+from ..._claims._cutoff_claim import CutoffClaim
+from ..._claims._cutoff_request import requested
 from ..._core.labels import Label
 from ..._core.wording import joined, percent
-from ..._planning.power import MAX_ROWS
-from ..certify import _checked_cutoffs
-from ..claims._claim import DiagnosticClaim
-from ..request import requested
-from ..rule import DIRECTIONS
+from ..._diagnostic.certify import _checked_cutoffs
+from ..._rejectors.cutoffs import DIRECTIONS
+from ..._stats.power import MAX_ROWS
 from .assumed import CASES, CONTROLS, assumed_rule
 from .plan import DiagnosticPlan
 from .protocol import expected_of
@@ -230,7 +236,7 @@ def _check_assumptions(study: Study, has_indeterminate: bool) -> None:
             )
 
 
-def _columns_read(study: Study, claim: DiagnosticClaim) -> list[int]:
+def _columns_read(study: Study, claim: CutoffClaim) -> list[int]:
     """The classes whose share of wrong results the claim's power depends on."""
     if claim.one_class:
         return [column_of(claim)]

@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from _reject_common.checks import number_between, one_of, open_fraction
+from reject_geometry._common.checks import number_between, one_of, open_fraction
 
-from .._claims._claim import MIN_CAP
 from .._core.budget import Budget
-from .claims import CLAIMS
-from .claims._claim import DiagnosticClaim
+from . import CUTOFF_CLAIMS as CLAIMS
+from ._cutoff_claim import CutoffClaim
+from ._threshold_claim import MIN_CAP
 
 INDETERMINATE_WAYS = ("included", "excluded")
 
-Claims = tuple[DiagnosticClaim, ...]
+Claims = tuple[CutoffClaim, ...]
 
 
 def requested(

@@ -7,9 +7,11 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from _reject_common.checks import checked_confidence, number_between, one_of
-from _reject_common.progress import progress
+from reject_geometry._common.checks import checked_confidence, number_between, one_of
+from reject_geometry._common.progress import progress
 
+from .._certify.certify import _checked_family
+from .._certify.selection import Settings
 from .._claims._request import Request, requested
 from .._claims._result import ClaimResult, clauses_of
 from .._core.checks import Overrule, overruled, reviewing, stop
@@ -19,15 +21,13 @@ from .._core.labels import Label
 from .._core.outcomes import sample_of
 from .._core.partition import Segments, group_codes
 from .._core.sample import Sample
-from .._planning.comparison import Comparison
-from .._planning.pilot import NEW_ROWS_WARNING, PilotPlan, from_counts
-from .._planning.prospect import Shares, check_aim, checked_prospect, checked_segments
-from .._planning.quantal import MOST_RESAMPLED
-from .._planning.resampled_plan import ResampledPlan
 from .._rejectors.families import FAMILIES
-from .certify import _checked_family
+from .comparison import Comparison
+from .pilot import NEW_ROWS_WARNING, PilotPlan, from_counts
+from .prospect import Shares, check_aim, checked_prospect, checked_segments
+from .quantal import MOST_RESAMPLED
+from .resampled_plan import ResampledPlan
 from .resampling import Resampling
-from .selection import Settings
 
 
 @progress("Planning")

@@ -7,14 +7,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
-from ..._core.budget import Budget
-from ..._core.wording import percent
-from ..._planning.power import Power, thinned
-from ..._stats import binomial
-from ..cohort import Cohort
-from ..rule import INDETERMINATE, NEGATIVE, POSITIVE
+from .._core.budget import Budget
+from .._core.wording import percent
+from .._rejectors.cohort import Cohort
+from .._rejectors.cutoffs import INDETERMINATE, NEGATIVE, POSITIVE
+from .._stats import binomial
+from .._stats.power import Power, thinned
 from ._chances import exact_test_power
 
 # Each cell of a test's 3×2 table as a row of data, to say which cells a claim counts.
@@ -33,7 +33,7 @@ class Certified:
 
 
 @dataclass(frozen=True)
-class DiagnosticClaim(ABC):
+class CutoffClaim(ABC):
     """Among the rows that it counts, the true share that goes against it is at most `cap`."""
 
     value: float

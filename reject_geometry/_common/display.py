@@ -47,7 +47,7 @@ class Shown:
         return f"{type(self).__qualname__}({listed})"
 
     def _repr_html_(self) -> str:
-        from .markup import notebook_html  # jinja2 is not needed for serving
+        from .markup import notebook_html
 
         return notebook_html(view_of(self), type(self).__name__)
 

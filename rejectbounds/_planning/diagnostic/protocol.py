@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from ..._claims._cutoff_claim import CutoffClaim
 from ..._core.wording import joined, percent
-from ..._planning.power import EVERY_SIZE_UP_TO
-from ..claims._claim import DiagnosticClaim
-from ..rule import Cutoffs
+from ..._rejectors.cutoffs import Cutoffs
+from ..._stats.power import EVERY_SIZE_UP_TO
 from .assumed import CASES, CONTROLS
 from .sizes import Sizes, of_cohort
 from .study import Study
@@ -226,7 +226,7 @@ class Wording:
         ]
 
 
-def expected_of(study: Study, claim: DiagnosticClaim) -> float:
+def expected_of(study: Study, claim: CutoffClaim) -> float:
     """The claim's measure at the assumed rule."""
     rate = claim.rate(study.table_for(claim))
     if rate is None:
@@ -234,7 +234,7 @@ def expected_of(study: Study, claim: DiagnosticClaim) -> float:
     return claim.as_measure(rate)
 
 
-def _measure(claim: DiagnosticClaim) -> str:
+def _measure(claim: CutoffClaim) -> str:
     among = " among patients who get an answer" if claim.one_class and claim.excluded else ""
     return claim.measure + among
 

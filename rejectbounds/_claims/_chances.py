@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats, Ints
+from reject_geometry._common.arrays import Floats, Ints
 
-from ..._planning.power import LOG_TAIL, Power, remembered
-from ..._stats import binomial
-from ..._stats.bands import Band
+from .._stats import binomial
+from .._stats.bands import Band
+from .._stats.power import LOG_TAIL, Power, remembered
 
 
 @dataclass(frozen=True)

@@ -5,21 +5,29 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from _reject_common.arrays import Floats, Ints, Mask
-from _reject_common.checks import one_of, open_fraction
-from _reject_common.progress import progress
+from reject_geometry._common.arrays import Floats, Ints, Mask
+from reject_geometry._common.checks import one_of, open_fraction
+from reject_geometry._common.progress import progress
 
+from ..._claims._cutoff_claim import CutoffClaim
+from ..._claims._cutoff_request import Claims, as_learned, ends_pushed, requested
 from ..._core.checks import Overrule, overruled, reviewing
 from ..._core.columns import check_same_rows
 from ..._core.dealer import SplitSeed
 from ..._core.labels import Label
 from ..._core.wording import percent
+from ..._diagnostic.certify import _checked_cutoffs, diagnoses, independent_rows
+from ..._rejectors.cohort import Cohort
+from ..._rejectors.cutoffs import (
+    DIRECTIONS,
+    INDETERMINATE,
+    NEGATIVE,
+    POSITIVE,
+    Cutoffs,
+    as_marker,
+    table_of,
+)
 from ..._stats import binomial
-from ..certify import _checked_cutoffs, diagnoses, independent_rows
-from ..claims._claim import DiagnosticClaim
-from ..cohort import Cohort
-from ..request import Claims, as_learned, ends_pushed, requested
-from ..rule import DIRECTIONS, INDETERMINATE, NEGATIVE, POSITIVE, Cutoffs, as_marker, table_of
 from .assumed import CASES, CONTROLS, Assumed
 from .plan import DiagnosticPlan
 from .planner import POWER, plan
@@ -195,7 +203,7 @@ def _at_limits(counts: Ints, has_zone: Mask, level: float) -> list[Assumed]:
 
 
 def _best(claims: Claims, rules: list[Assumed], counts: Ints, pilot_confidence: float) -> int:
-    def used(claim: DiagnosticClaim, table: Floats) -> float:
+    def used(claim: CutoffClaim, table: Floats) -> float:
         rate = claim.rate(table)
         return np.inf if rate is None else rate / claim.cap
 

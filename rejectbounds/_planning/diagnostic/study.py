@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints
+from reject_geometry._common.arrays import Floats, Ints
 
+from ..._claims._cutoff_claim import CutoffClaim
+from ..._claims._cutoff_request import Claims, as_learned, budgets, ends_pushed
 from ..._core.budget import Budget
-from ..._planning.power import Power, certain, joint_power, thinned
-from ..claims._claim import DiagnosticClaim
-from ..request import Claims, as_learned, budgets, ends_pushed
+from ..._stats.power import Power, certain, joint_power, thinned
 from .assumed import CASES, CONTROLS, Assumed
 from .width import chance_of_width
 
@@ -69,7 +69,7 @@ class Study:
         is_one_sum = self.is_by_class or len(self.claims) == 1
         return is_one_sum and all(claim.is_power_exact(self.fixed) for claim in self.tested)
 
-    def table_for(self, claim: DiagnosticClaim) -> Floats:
+    def table_for(self, claim: CutoffClaim) -> Floats:
         is_pooled = claim.is_mean_over_rows and not claim.one_class
         return self.rule.in_cohort if is_pooled else self.rule.by_class
 
@@ -131,7 +131,7 @@ class Powers:
 
         return thinned(of_analysed, 1 - study.dropout)
 
-    def _of_claim(self, claim: DiagnosticClaim, level: float) -> Power:
+    def _of_claim(self, claim: CutoffClaim, level: float) -> Power:
         study = self.study
         table = study.table_for(claim)
         if study.width is None:
@@ -144,7 +144,7 @@ class Powers:
         return lambda sizes: power(on_grid(sizes))
 
 
-def column_of(claim: DiagnosticClaim) -> int:
+def column_of(claim: CutoffClaim) -> int:
     return CASES if claim.rules_out else CONTROLS
 
 

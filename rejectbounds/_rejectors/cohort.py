@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .._core import rounding
 

@@ -5,20 +5,20 @@ from functools import lru_cache
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask
 
-from ..._core.budget import Budget
-from ..._core.wording import percent
-from ..._planning.power import Power, remembered
-from ..._stats import binomial
-from ..._stats.bands import Band, Windows
-from ..cohort import Cohort, may_reach, surely_above
-from ..rule import INDETERMINATE, POSITIVE
+from .._core.budget import Budget
+from .._core.wording import percent
+from .._rejectors.cohort import Cohort, may_reach, surely_above
+from .._rejectors.cutoffs import INDETERMINATE, POSITIVE
+from .._stats import binomial
+from .._stats.bands import Band, Windows
+from .._stats.power import Power, remembered
 from ._chances import Law, critical_counts, likely_counts, lower_limits, upper_limits
-from ._claim import Certified, DiagnosticClaim, level_of_each_class
+from ._cutoff_claim import Certified, CutoffClaim, level_of_each_class
 
 
-class Indeterminate(DiagnosticClaim):
+class Indeterminate(CutoffClaim):
     name = "max_reject"
     measure = "indeterminate share"
     help = "Cap on the share of results that are indeterminate."

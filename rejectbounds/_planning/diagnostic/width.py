@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainccinv, betaincinv
 
-from _reject_common.arrays import Floats, Ints
+from reject_geometry._common.arrays import Floats, Ints
 
 from ..._core.search import first_true
-from ..._planning.power import MAX_ROWS, Power, remembered
 from ..._stats import binomial
+from ..._stats.power import MAX_ROWS, Power, remembered
 
 
 def size_for_width(width: float, rate: float, level: float) -> int | None:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from _reject_common.arrays import Floats, Ints
-from _reject_common.display import Shown
+from reject_geometry._common.arrays import Floats, Ints
+from reject_geometry._common.display import Shown
 
 from .._core import rounding
 from .._core.checks import Finding, stop

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from _reject_common.arrays import Floats, Ints
+from reject_geometry._common.arrays import Floats, Ints
 
-from ..._planning.power import MAX_ROWS, Power, lasting_size, remembered, sizes_from
+from ..._stats.power import MAX_ROWS, Power, lasting_size, remembered, sizes_from
 from .assumed import CASES, CONTROLS
 from .study import Powers, Study, column_of, on_grid, whole_patients
 from .width import size_for_width
