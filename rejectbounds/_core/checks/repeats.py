@@ -30,6 +30,7 @@ _CHANCE = 1e-7  # that independent rows are as alike, for each column and witnes
 _GLANCE = 500  # rows that show what a column holds
 _MOST_ROWS = 20_000  # that are compared
 _MOST_PAIRS = 8  # of one value, so that no few large sites decide
+_PLAIN = (np.ndarray, list, tuple)
 
 
 def repeats(
@@ -38,6 +39,7 @@ def repeats(
     *,
     score: Floats | None = None,
     groups: NDArray[Any] | None = None,
+    kind: str = "column",
 ) -> Finding | None:
     """The finding that the rows come in groups, which one of the columns names.
 
@@ -64,7 +66,31 @@ def repeats(
             continue
         if why := _by_content(blocks, witnesses) or _by_name(name, blocks):
             found.append((len(blocks.sizes), name, len(rows), why))
-    return _finding(*max(found), groups is not None) if found else None
+    return _finding(*max(found), groups is not None, kind) if found else None
+
+
+def repeating_index(*given: Any, groups: Any = None) -> Finding | None:
+    """The same finding for the index of any pandas object among a call's arguments.
+
+    Each level is judged as a column is, so the row numbers that `pd.concat` repeats pass. The first
+    argument with a class for each row is the outcome, and fractions stand in for the score.
+    """
+    indexes = [it.index for it in given if hasattr(it, "iloc")]
+    levels = [index.get_level_values(i) for index in indexes for i in range(index.nlevels)]
+    repeating = [level for level in levels if not level.is_unique]
+    if not repeating:
+        return None
+    n = len(repeating[0])
+    arrays = [np.asarray(it) for it in given if hasattr(it, "iloc") or isinstance(it, _PLAIN)]
+    arrays = [it for it in arrays if it.ndim in (1, 2) and len(it) == n]
+    outcome = next((it for it in arrays if it.ndim == 1 and not _holds_fractions(it)), None)
+    cells = [column for it in arrays for column in it.reshape(n, -1).T[:_EDGE]]
+    measured = {f"measure {i}": it for i, it in enumerate(filter(_holds_fractions, cells))}
+    for level in (it for it in repeating if len(it) == n):
+        columns = {"" if level.name is None else str(level.name): np.asarray(level)} | measured
+        if finding := repeats(columns, outcome, groups=groups, kind="index"):
+            return finding
+    return None
 
 
 def worth_a_look(names: Sequence[str]) -> list[int]:
@@ -81,12 +107,13 @@ def _letters(name: str) -> str:
     return re.sub(r"[\W_]", "", str(name).lower())
 
 
-def _finding(n_values: int, name: str, n: int, why: str, has_groups: bool) -> Finding:
+def _finding(n_values: int, name: str, n: int, why: str, has_groups: bool, kind: str) -> Finding:
+    what = f"{kind} {name!r}" if name else f"the {kind}"
     cause = (
-        f"column {name!r} seems to identify a patient or case that repeats: {n:,} "
+        f"{what} seems to identify a patient or case that repeats: {n:,} "
         f"{'groups' if has_groups else 'rows'} have {n_values:,} different values, and {why}"
     )
-    how = worded("Give that column as groups", f"Use --group {name!r}")
+    how = worded(f"Give that {kind} as groups", f"Use --group {name!r}")
     remedy = f"They must not count as independent. {how}, or keep one row of each"
     return Finding("repeats", cause, remedy, {"column": name, "n": n, "n_values": n_values})
 

@@ -14,7 +14,6 @@ from .layouts import Scores
 from .table import Table
 
 _FEWEST_ROWS = 20  # among fewer, a good model often makes no error
-_CLOSE = 0.2  # of the usual lead of the most probable class
 
 
 def refuse_answers_as_truth(table: Table, column: int, truth: NDArray[Any], scores: Any) -> None:
@@ -61,7 +60,6 @@ def other_predictions(table: Table, rows: Scores) -> Iterator[tuple[str, NDArray
 
 def check_predictions(table: Table, rows: Scores) -> None:
     """For a promise about the most probable class, where the table seems to mean other answers."""
-    stop(_truth_without_errors(rows))
     for name, differs in other_predictions(table, rows):
         if n := int(differs.sum()):
             cause = (
@@ -73,22 +71,3 @@ def check_predictions(table: Table, rows: Scores) -> None:
                 "with --score. If you do not, remove it"
             )
             stop(Finding("predictions", cause, remedy, {"column": name, "differing": n}))
-
-
-def _truth_without_errors(rows: Scores) -> Finding | None:
-    """A model may make no error, but not on many rows where it all but tosses a coin."""
-    if rows.y_true is None or rows.scores.ndim != 2:
-        return None
-    if (rows.classes[rows.scores.argmax(axis=1)] != rows.y_true).any():
-        return None
-    second, first = np.sort(rows.scores, axis=1)[:, -2:].T
-    lead = first - second
-    n = int(np.sum(lead < _CLOSE * np.median(lead)))
-    if n < _FEWEST_ROWS:
-        return None
-    name = rows.layout["label"]
-    cause = (
-        f"column {show(name)} seems to hold the model's predictions: it is the most probable "
-        f"class in every row, even in {n:,} where two classes nearly tie"
-    )
-    return Finding("predictions", cause, "Name the true classes with --label", {"column": name})
