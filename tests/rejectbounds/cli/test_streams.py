@@ -9,7 +9,7 @@ from scipy.stats import beta
 
 import rejectbounds as rb
 
-RELEASE = Path(__file__).parents[2] / "release"
+ARCHIVE = Path(__file__).parents[2] / "archive"
 NAMES = np.array(["benign", "malignant"])
 
 
@@ -112,8 +112,8 @@ def test_flags_that_do_not_fit(run, flags, cause):
 
 
 def test_a_certificate_of_format_version_1(run):
-    saved = RELEASE / "certificates" / "command-matrix-max_error-threshold.json"
-    paths = f"'{saved}' '{RELEASE / 'tables' / 'matrix.csv'}'"
+    saved = ARCHIVE / "version-1/certificates" / "command-matrix-max_error-threshold.json"
+    paths = f"'{saved}' '{ARCHIVE / 'tables' / 'matrix.csv'}'"
     assert "rows that it was chosen on" in run(f"validate {paths}", 2).stderr
     assert "overruling" in run(f"validate {paths} --overrule reuse --json")["statement"]
     assert not run(f"monitor {paths} --json")["alarm"]

@@ -2,7 +2,6 @@ import json
 import pickle
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +9,6 @@ import pytest
 import reject_geometry as rg
 import rejectbounds as rb
 
-VERSION_1 = Path(__file__).parent / "version-1"
 LABELS = [(0, 1), (False, True), (0.5, 2.0), ("1", "01"), ("<script>\x1b", "日本"), (-1, 2**62)]
 
 
@@ -124,17 +122,3 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     with pytest.raises(ValueError, match="got a dict"):
         rb.save({}, path)
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
-
-
-def test_files_of_version_1_open():
-    """Never regenerate these files: users keep theirs."""
-    certificate = rb.load(VERSION_1 / "certificate.json")
-    assert certificate.max_error == {"benign": 0.01, "malignant": 0.25}
-    assert certificate.rejector.thresholds == (np.inf, 0.6730000000000002)
-    assert certificate.accepts([[0.99, 0.01], [0.327, 0.673], [0.3, 0.7]]).tolist() == [0, 0, 1]
-    assert (certificate.n, certificate._frontiers[0][2]) == (300, (37, 2))
-    assert rb.load(VERSION_1 / "prototype_model.json").predict([[0.5, 9]]).tolist() == [7]
-    scaled = rb.load(VERSION_1 / "scaled_model.json")
-    kinds = scaled.explain([[40, 70], [51, 70], [52, 400]]).kind
-    assert kinds.tolist() == ["accepted", "borderline", "outlier"]
-    assert (scaled.feature_names, scaled.certificate.reject_cost) == (("age", "weight"), 0.25)

@@ -90,7 +90,7 @@ def test_a_damaged_or_newer_file_is_refused(tmp_path, old, new, cause):
 
 
 def test_a_file_of_version_1_resumes(tmp_path, run_count):
-    saved = Path(__file__).parents[1] / "saved" / "version-1" / "trials.jsonl"
+    saved = Path(__file__).parents[2] / "archive" / "version-1" / "samples" / "trials.jsonl"
     result = rb.audit(**SMALL | {"trials": 3}, path=shutil.copy(saved, tmp_path))
     assert (result.cells[0].trials, run_count["runs"]) == (3, 1)
     joint = next(cell for cell in result.cells if cell.method == "max_error and max_reject")

@@ -1,6 +1,7 @@
 """Resume files that the release began are taken up, kept and extended."""
 
 import json
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -10,10 +11,18 @@ import pytest
 import rejectbounds as rb
 from reject_geometry import GMLVQ
 
-RECORDED = json.loads((Path(__file__).parent / "trials.json").read_text())
+RECORDED = json.loads((Path(__file__).parent / "version-1" / "trials.json").read_text())
 TRIALS = 2
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*was begun by rejectbounds 0.1.0")
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    """A copy for each test, since resuming writes to the file."""
+    for folder in ("tables", "version-1/trials"):
+        shutil.copytree(Path(__file__).parent / folder, tmp_path / folder)
+    monkeypatch.chdir(tmp_path)
 
 
 def resume(name, trials):
@@ -28,12 +37,12 @@ def resume(name, trials):
         **released["arguments"],
         estimator=GMLVQ(2) if name.endswith("prototypes") else None,
         trials=trials,
-        path=f"trials/{name}.jsonl",
+        path=f"version-1/trials/{name}.jsonl",
     )
 
 
 def trials_in(name):
-    lines = Path(f"trials/{name}.jsonl").read_text().splitlines()[1:]
+    lines = Path(f"version-1/trials/{name}.jsonl").read_text().splitlines()[1:]
     entries = map(json.loads, lines)
     return Counter((entry["trial"], json.dumps(entry["result"])) for entry in entries)
 
@@ -82,5 +91,5 @@ def test_a_resume_file_keeps_its_trials_and_takes_more(workspace, name):
 @pytest.mark.parametrize("name", [name for name in RECORDED if "command" in RECORDED[name]])
 def test_the_command_resumes_too(run, name):
     recorded_trials = trials_in(name)
-    run(f"{RECORDED[name]['command']} --trials {TRIALS + 1} --resume trials/{name}.jsonl")
+    run(f"{RECORDED[name]['command']} --trials {TRIALS + 1} --resume version-1/trials/{name}.jsonl")
     assert recorded_trials < trials_in(name)
