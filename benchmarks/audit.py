@@ -1,26 +1,42 @@
-"""The full audit: a line for each method, then every cell. It resumes from FOLDER.
+"""The full audit. It prints a line for each method, and writes every cell to docs/audit-cells.md.
 
-python benchmarks/audit.py FOLDER [WORKERS]
+python benchmarks/audit.py FOLDER [WORKERS [SHARE]]
+
+It resumes from FOLDER. With a SHARE below 1, each cell gets that share of its trials.
 """
 
 import math
 import sys
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 from common import print_table
 
 import rejectbounds as rb
 
-WORLDS = rb.worlds.NAMES
-RUNS = {
-    "Certificates": dict(worlds=WORLDS, sizes=2000, trials=1000, checks="certificates"),
-    "Certificates from few rows": dict(sizes=200, trials=1000, checks="certificates"),
-    "Published bounds": dict(worlds=WORLDS, sizes=(2000, 20_000), trials=200, checks="bounds"),
-    "Plans and controls": dict(trials=2000, checks=("planner", "controls")),
-    "Serving": dict(trials=500, checks="serving"),
-}
+ROOT = Path(__file__).resolve().parents[1]
+CELLS = ROOT / "docs" / "audit-cells.md"
+CELLS_HEAD = """# Every cell of the audit
+
+[The audit](audit.md) gives the command, the settings and the meaning of each column.
+"""
 PREFIXES = {"controls": "control: ", "serving": "served: "}
+
+
+def runs():
+    """Each part's trials a cell, and its audit."""
+    sys.path.insert(0, str(ROOT))
+    from tests import serving_worlds
+
+    everywhere = partial(rb.audit, rb.worlds.NAMES)
+    return {
+        "Certificates": (1000, partial(everywhere, sizes=2000, checks="certificates")),
+        "Certificates from few rows": (1000, partial(rb.audit, sizes=200, checks="certificates")),
+        "Published bounds": (200, partial(everywhere, sizes=(2000, 20_000), checks="bounds")),
+        "Plans and controls": (2000, partial(rb.audit, checks=("planner", "controls"))),
+        "Serving": (500, serving_worlds.audit),
+    }
 
 
 def summary(cells):
@@ -44,16 +60,18 @@ def summary(cells):
         )
 
 
-def main(folder, workers="-1"):
+def main(folder, workers="-1", share="1"):
     Path(folder).mkdir(exist_ok=True)
-    audits = {
-        name: rb.audit(**settings, n_jobs=int(workers), path=Path(folder, f"{number}.jsonl"))
-        for number, (name, settings) in enumerate(RUNS.items())
-    }
+    audits = {}
+    for number, (name, (all_trials, audit)) in enumerate(runs().items()):
+        trials = math.ceil(float(share) * all_trials)
+        path = Path(folder, f"{number}.jsonl")
+        audits[name] = audit(trials=trials, n_jobs=int(workers), path=path)
+        print(f"{name}, {trials:,} trials a cell. {audits[name].statement}\n", flush=True)
     header = "Method", "Cells", "Verdicts", "Allowed", "Worst cell's violations", "Slack", "Vacuous"
     print_table(header, summary(cell for audit in audits.values() for cell in audit.cells))
-    for name, audit in audits.items():
-        print(f"## {name}\n\n{audit.statement}\n\n{audit}\n")
+    sections = [f"## {name}\n\n{audit.statement}\n\n{audit}\n" for name, audit in audits.items()]
+    CELLS.write_text("\n".join([CELLS_HEAD, *sections]), encoding="utf-8")
     return not all(audit.passed for audit in audits.values())
 
 

@@ -9,7 +9,6 @@ from reject_geometry import GMLVQ
 from .._io.tables import read_features
 from .._report import simulation as shown
 from .._simulation.audit import (
-    ALL_CHECKS,
     ALL_FAMILIES,
     CHECKS,
     KNOWN_FAMILIES,
@@ -38,9 +37,7 @@ _AUDIT_ONLY = ("checks", "max_error", "max_reject", "kappa")
     "-n", "--n", "sizes", type=options.COUNT, multiple=True, help="Rows of a trial. Repeatable."
 )
 @options.option("--trials", type=options.COUNT, default=TRIALS, help="For each cell.")
-@options.option(
-    "--check", "checks", type=click.Choice(ALL_CHECKS), multiple=True, help="Repeatable."
-)
+@options.option("--check", "checks", type=click.Choice(CHECKS), multiple=True, help="Repeatable.")
 @options.option(
     "--family", "families", type=click.Choice(KNOWN_FAMILIES), multiple=True, help="Repeatable."
 )
@@ -61,7 +58,7 @@ def command(
     """Count how often the bounds and certificates fail, or find the best split.
 
     Each trial trains a GMLVQ on fresh rows. By default: two_gaussians, 500 and 4,000 rows, every
-    family but prototype_threshold, and every check but serving.
+    family but prototype_threshold, and every check.
 
     \b
     rejectbounds simulate --world outliers --trials 200 --jobs -1 --resume trials.jsonl

@@ -11,7 +11,6 @@ _CHECKS = {
     "bounds": "The published bounds",
     "certificates": "Certificates",
     "planner": "Plans",
-    "serving": "Certificates as they are served",
     "controls": "False claims that must be caught",
 }
 _CHOICES = {

@@ -20,7 +20,7 @@ from .._claims._threshold_claim import ThresholdClaim
 from .._core.dealer import Seed
 from .._io.atomic import StrPath
 from .._rejectors.families import FAMILIES, KNOWN
-from .cells import Audit, Tally
+from .cells import Audit, AuditCell, Tally
 from .certificates import certificates_trial
 from .controls import control_experiments
 from .design import TRUTH_ROWS, Design, Experiment
@@ -28,13 +28,11 @@ from .model import checked_estimator, estimator_name, vc_dimension
 from .planned import planner_experiments
 from .presets import checked_world
 from .published import bounds_trial
-from .serving import serving_experiments
 from .trials import MAX_TRIALS, Job, Runner
 from .truth import Outcome
 from .world import MAX_ROWS, MIN_ROWS, World
 
 CHECKS = ("bounds", "certificates", "planner", "controls")
-ALL_CHECKS = (*CHECKS, "serving")
 ALL_FAMILIES = (*FAMILIES, "auto")
 KNOWN_FAMILIES = (*KNOWN, "auto")
 SIZES = (500, 4000)
@@ -65,8 +63,7 @@ def audit(
     """Count how often each bound and certificate is false, in worlds whose true risks are known.
 
     Each trial draws a fresh sample, trains the classifier, fits or certifies rejectors, and
-    compares what is promised with the truth. The planner, the controls and serving have their own
-    worlds.
+    compares what is promised with the truth. The planner and the controls have their own worlds.
 
     Parameters
     ----------
@@ -82,9 +79,8 @@ def audit(
         Its VC dimension, which is known for a GMLVQ and for linear models. Without one, C_p and
         (18) are left out.
     checks : str or sequence of str
-        Any of ``"bounds"`` (C_p, C_r and (18)), ``"certificates"``, ``"planner"``, ``"controls"``
-        (two false claims that must be caught) and ``"serving"`` (float32, saved files, single
-        rows, sorted rows, losses, costs, segments, groups and several scores, each with a control).
+        Any of ``"bounds"`` (C_p, C_r and (18)), ``"certificates"``, ``"planner"`` and
+        ``"controls"`` (two false claims that must be caught).
     families : str or sequence of str
         Any of those of `certify`; by default all but ``"prototype_threshold"``, which needs a
         GMLVQ.
@@ -147,7 +143,7 @@ def audit(
     places = _with_distinct_names(each("worlds", worlds, checked_world))
     dimensions = {world.name: vc_dimension(design.estimator, world, d_p) for world in places}
     sizes = each("sizes", sizes, partial(count, "sizes", low=MIN_ROWS, high=MAX_ROWS))
-    checks = each("checks", checks, partial(one_of, "checks", choices=ALL_CHECKS))
+    checks = each("checks", checks, partial(one_of, "checks", choices=CHECKS))
     if "bounds" in checks and design.families == ("auto",):
         raise ValueError("the published bounds need families other than 'auto', got only that")
     trials = count("trials", trials, high=MAX_TRIALS)
@@ -164,11 +160,9 @@ def audit(
         "d_p": dimensions,
         "sizes": sizes,
         "checks": checks,
-        "jobs": [(e.check, e.world, e.n) for e in experiments],
     }
-    tallies = _tallies(experiments, Runner.of(rng, n_jobs, path, progress), settings)
     return Audit(
-        tuple(tally.cell(len(tallies)) for tally in tallies),
+        tallied(experiments, Runner.of(rng, n_jobs, path, progress), settings),
         estimator_name(design.estimator),
         dimensions,
         **claims,
@@ -204,13 +198,12 @@ def _experiments(
         yield from planner_experiments(design.confidence, trials)
     if "controls" in checks:
         yield from control_experiments()
-    if "serving" in checks:
-        yield from serving_experiments(design, trials)
 
 
-def _tallies(
+def tallied(
     experiments: list[Experiment], runner: Runner, settings: dict[str, Any]
-) -> list[Tally]:
+) -> tuple[AuditCell, ...]:
+    """Run the experiments, and count their outcomes cell by cell."""
     found: list[dict[tuple[str, str | None], Tally]] = [{} for _ in experiments]
 
     def collect(position: int, trial: int, outcomes: list[Sequence[Any]]) -> None:
@@ -224,4 +217,5 @@ def _tallies(
         number = zlib.crc32(experiment.key.encode()) if experiment.key else next(unkeyed)
         jobs[number] = Job(experiment.run, experiment.trials, partial(collect, position))
     runner.run(jobs, settings)
-    return [tally for cells in found for tally in cells.values()]
+    tallies = [tally for cells in found for tally in cells.values()]
+    return tuple(tally.cell(len(tallies)) for tally in tallies)

@@ -28,7 +28,7 @@ class AuditCell(Shown):
     Attributes
     ----------
     check : str
-        ``"bounds"``, ``"certificates"``, ``"planner"``, ``"serving"`` or ``"controls"``.
+        ``"bounds"``, ``"certificates"``, ``"planner"`` or ``"controls"``.
     world, method : str
         Their names. A certificate's method is the name of its claim.
     family : str or None
@@ -48,7 +48,7 @@ class AuditCell(Shown):
         Means over the trials that stated a bound. ``truth_error`` is how far a trial's truth may
         be off; 0 where it is exact.
     vacuous_share : float
-        Of trials whose bound says nothing, or that certified nothing.
+        Of trials that promised nothing better than what can be had without data.
     verdict : str
         ``"held"``; ``"failed"``, for significantly too many violations; ``"unclear"``, if the
         undecided would make it so; ``"vacuous"``, if no trial gave evidence. A control is

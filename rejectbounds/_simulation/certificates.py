@@ -65,8 +65,7 @@ def _band(held_out: Scored, design: Design) -> Promise:
         upper = float(curve.upper[i])
         limits.append(Limit(MaxError(upper).losses, upper, rejector))
         limits.append(Limit(_accepted_hits, float(1 - curve.lower[i]), rejector, shown=False))
-    vacuous = all(limit.bound >= 1 for limit in limits)
-    return Promise("risk-coverage band", "threshold", design.delta, limits, vacuous)
+    return Promise("risk-coverage band", "threshold", design.delta, limits)
 
 
 def _accepted_hits(error: Floats, accepted: Mask) -> Floats:

@@ -63,5 +63,5 @@ def _memorising_trial(rng: np.random.Generator) -> list[Outcome]:
     sample = world._draw(FOREST_ROWS, rng)
     model = Model(_ConstantWithForestScore(TREES), world, sample, rng)
     fit = Fit.of(model.scored(sample), None, "threshold", REJECT_COST)
-    promise = promise_of_risk(fit.rejector, fit.bound(1, 1 - DELTA), DELTA)
+    promise = promise_of_risk(fit, fit.bound(1, 1 - DELTA), DELTA)
     return judge([promise], model, TRUTH_ROWS, rng)

@@ -38,8 +38,8 @@ class Experiment:
     n: int
     trials: int
     run: Callable[[np.random.Generator], list[Outcome]]
-    # The first release's experiments go by their positions in a file of trials. All later ones
-    # have a key, so that adding one moves no other.
+    # Seeds the trials. Without one the experiment's position does, so give each new one a key:
+    # it then moves no other.
     key: str = ""
 
 

@@ -13,6 +13,7 @@ import joblib
 
 from .. import __version__
 from .._io.atomic import StrPath, WriteError, check_writable
+from .upgrade import upgraded
 
 FORMAT = "rejectbounds-trials"
 VERSION = 1
@@ -53,12 +54,14 @@ def journal(path: StrPath | None, settings: dict[str, Any], replay: Record) -> I
     with _refusing(name), open(path, "a+b") as file:
         if not _is_begun(path):
             # Appended, never replaced: if two runs begin at once, the first line decides.
-            header = {"format": FORMAT, "version": VERSION, "writer": _writer(), "settings": plain}
-            file.write(json.dumps(header).encode() + b"\n")
+            begun = {"format": FORMAT, "version": VERSION, "writer": _writer(), "settings": plain}
+            file.write(json.dumps(begun).encode() + b"\n")
         header = _header(name, file)
         _check_settings(name, header, plain)
         _warn_of_other_writer(name, header)
-        _replay(name, file, replay)
+        _, read = upgraded(header["settings"])
+        for job, trial, result in _trials(name, file):
+            replay(job, trial, read(job, result))
 
     def record(job: int, trial: int, result: Any) -> None:
         with _refusing(name), open(path, "a+b") as file:
@@ -72,7 +75,7 @@ def recorded_settings(path: StrPath | None) -> dict[str, Any]:
     if path is None or not _is_begun(path):
         return {}
     with _refusing(os.fspath(path)), open(path, "rb") as file:
-        return _header(os.fspath(path), file)["settings"]
+        return upgraded(_header(os.fspath(path), file)["settings"])[0]
 
 
 def _is_begun(path: StrPath) -> bool:
@@ -116,10 +119,9 @@ def _header(name: str, file: BinaryIO) -> dict[str, Any]:
 
 
 def _check_settings(name: str, header: dict[str, Any], settings: dict[str, Any]) -> None:
-    theirs = header["settings"]
-    # The jobs follow from the other settings, but their sizes may differ between releases.
+    theirs, _ = upgraded(header["settings"])
     # The study and the seed come first, since other settings follow from them too.
-    keys = (key for key in ("study", "rng", *settings, *theirs) if key != "jobs")
+    keys = ("study", "rng", *settings, *theirs)
     key = next((key for key in keys if theirs.get(key) != settings.get(key)), None)
     if key is None:
         return
@@ -143,7 +145,7 @@ def _writer() -> str:
     return f"rejectbounds {__version__}"
 
 
-def _replay(name: str, file: BinaryIO, replay: Record) -> None:
+def _trials(name: str, file: BinaryIO) -> Iterator[tuple[int, int, Any]]:
     """A last line that an interruption tore is cut off."""
     for number, line in enumerate(file, start=2):
         if not line.endswith(b"\n"):
@@ -159,7 +161,7 @@ def _replay(name: str, file: BinaryIO, replay: Record) -> None:
             is_sound = False
         if not is_sound:
             raise ValueError(f"line {number} of {name!r} is damaged: delete that line to resume")
-        replay(*fields)
+        yield fields
 
 
 def _line(job: int, trial: int, result: Any) -> bytes:

@@ -136,12 +136,6 @@ def vc_dimension(estimator: Any, world: World, d_p: int | None) -> int | None:
     return classifier_vc_dimension(*shape) if type(estimator) in LINEAR else None
 
 
-def required_vc_dimension(estimator: Any, world: World, d_p: int | None) -> int:
-    if (known := vc_dimension(estimator, world, d_p)) is None:
-        raise ValueError(f"d_p must be given for {estimator_name(estimator)}, got None")
-    return known
-
-
 def rejector_dimension(family: str, estimator: Any, world: World) -> int:
     form = family_named(family)
     per_class = getattr(unwrapped(estimator)[1], "prototypes_per_class", 1)

@@ -1,9 +1,10 @@
-"""A trial of the published bounds: C_p, C_r and (18), with one sample and with two."""
+"""The paper's procedure, and a trial of its bounds: C_p, C_r and (18)."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -11,13 +12,14 @@ from reject_geometry._common.arrays import Floats, Mask
 from reject_geometry._common.checks import MAX_COUNT
 
 from .._claims.reject_cost import RejectCost
+from .._core.dealer import Dealer
 from .._core.rounding import lowered
 from .._rejectors.rejector import Rejector, fit_rejector
 from .._vc.bound import VapnikBound, vapnik_bound
 from .design import Design, split
 from .model import Model, Scored
 from .truth import Limit, Outcome, Promise, judge
-from .world import World
+from .world import Drawn, World
 
 SCHEMES = {"one_sample": "one sample", "two_sample": "two samples"}
 ACCEPT_ALL = Rejector("threshold", (-math.inf,), ())
@@ -72,6 +74,25 @@ class Fit:
         )
 
 
+@dataclass(frozen=True)
+class TwoSamples:
+    """The paper's procedure on a split: train on one part, and fit the rejector on the other."""
+
+    world: World
+    estimator: Any
+    family: str
+    reject_cost: float
+
+    def fit(
+        self, rows: Drawn, kappa: float, rng: np.random.Generator, dealer: Dealer | None = None
+    ) -> tuple[Model, Scored, Fit]:
+        """The classifier, the validation rows as it scores them, and the rejector."""
+        training, validation = split(rows, kappa, dealer)
+        model = Model(self.estimator, self.world, training, rng)
+        seen, held_out = model.scored(training), model.scored(validation)
+        return model, held_out, Fit.of(seen, held_out, self.family, self.reject_cost)
+
+
 def bounds_trial(
     design: Design, world: World, n: int, d_p: int | None, rng: np.random.Generator
 ) -> list[Outcome]:
@@ -95,23 +116,25 @@ def _promises(fits: list[Fit], d_p: int | None, design: Design) -> Iterator[Prom
         tighter = fits[0].bound(d_p, design.confidence, "hypergeometric")
         yield _of_classifier("hypergeometric C_p", tighter, eta)
     for fit, bound in zip(fits, bounds, strict=True):
-        yield replace(_of_rejector(fit.rejector, bound, eta), family=fit.family)
+        yield _of_rejector(fit, bound, eta)
     if d_p is not None:
         for fit, bound in zip(fits, bounds, strict=True):
-            yield replace(promise_of_risk(fit.rejector, bound, design.delta), family=fit.family)
+            yield promise_of_risk(fit, bound, design.delta)
 
 
 def _of_classifier(name: str, bound: VapnikBound, eta: float) -> Promise:
     limit = Limit(lambda error, accepted: error, bound.train_error + bound.c_p, ACCEPT_ALL)
-    return Promise(f"{name}, {SCHEMES[bound.scheme]}", None, eta, [limit], limit.bound >= 1)
+    return Promise(f"{name}, {SCHEMES[bound.scheme]}", None, eta, [limit])
 
 
-def _of_rejector(rejector: Rejector, bound: VapnikBound, eta: float) -> Promise:
-    limit = Limit(partial(reject_loss, bound.reject_cost), bound.reject_risk + bound.c_r, rejector)
-    vacuous = limit.bound >= bound.reject_cost  # no rejector adds more than γ
-    return Promise(f"C_r, {SCHEMES[bound.scheme]}", rejector.family, eta, [limit], vacuous)
+def _of_rejector(fit: Fit, bound: VapnikBound, eta: float) -> Promise:
+    gamma = fit.reject_cost  # no rejector adds more
+    added = partial(reject_loss, gamma)
+    limit = Limit(added, bound.reject_risk + bound.c_r, fit.rejector, trivial=gamma)
+    return Promise(f"C_r, {SCHEMES[bound.scheme]}", fit.family, eta, [limit])
 
 
-def promise_of_risk(rejector: Rejector, bound: VapnikBound, delta: float) -> Promise:
-    limit = Limit(RejectCost(bound.reject_cost).losses, bound.risk_bound, rejector)
-    return Promise(f"(18), {SCHEMES[bound.scheme]}", rejector.family, delta, [limit], bound.vacuous)
+def promise_of_risk(fit: Fit, bound: VapnikBound, delta: float) -> Promise:
+    gamma = fit.reject_cost  # the cost of rejecting every row
+    limit = Limit(RejectCost(gamma).losses, bound.risk_bound, fit.rejector, trivial=gamma)
+    return Promise(f"(18), {SCHEMES[bound.scheme]}", fit.family, delta, [limit])

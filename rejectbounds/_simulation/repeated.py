@@ -19,11 +19,10 @@ from .._rejectors.rejector import Rejector
 from .._rejectors.risk import decisions
 from .._vc.bound import VapnikBound
 from .._vc.split import optimal_split
-from .design import split
-from .model import Model, checked_estimator, rejector_dimension, required_vc_dimension
-from .published import Fit
+from .model import checked_estimator, estimator_name, rejector_dimension, vc_dimension
+from .published import TwoSamples
 from .trials import Job, Runner
-from .world import Population
+from .world import Drawn, Population
 
 MAX_REPEATS = 10_000
 
@@ -175,9 +174,10 @@ def repeated_splits(
     """
     data = Population(X, y)
     estimator = checked_estimator(estimator)
-    d_p = required_vc_dimension(estimator, data, d_p)
+    if (d_p := vc_dimension(estimator, data, d_p)) is None:
+        raise ValueError(f"d_p must be given for {estimator_name(estimator)}, got None")
     d_r = rejector_dimension(family, estimator, data)
-    gamma = fraction("reject_cost", reject_cost)
+    procedure = TwoSamples(data, estimator, family, fraction("reject_cost", reject_cost))
     repeats = count("repeats", repeats, 1, MAX_REPEATS)
     confidence = checked_confidence(confidence)
     if kappa is None:
@@ -188,7 +188,7 @@ def repeated_splits(
         check_rows(data._all.X, data._all.y)
         findings = overruled()
     lottery = Lottery(rng, data._all.X, data._all.y)
-    run = partial(_one_split, data, kappa, estimator, d_p, family, gamma, of_each)
+    run = partial(_one_split, procedure, data._all, kappa, d_p, of_each)
     fits: dict[int, SplitFit] = {}
     runner = Runner.of(lottery.seed, n_jobs, None, progress)  # each split adds the rows' hash
     runner.run({0: Job(run, repeats, fits.__setitem__)}, {})
@@ -207,21 +207,16 @@ def repeated_splits(
 
 
 def _one_split(
-    data: Population,
+    procedure: TwoSamples,
+    rows: Drawn,
     kappa: float,
-    estimator: Any,
     d_p: int,
-    family: str,
-    gamma: float,
     confidence: float,
     rng: np.random.Generator,
 ) -> SplitFit:
-    dealer = Lottery(rng, data._all.X, data._all.y).dealer()
-    training, validation = split(data._all, kappa, dealer)
-    model = Model(estimator, data, training, rng)
-    fit = Fit.of(model.scored(training), model.scored(validation), family, gamma)
+    model, _, fit = procedure.fit(rows, kappa, rng, Lottery(rng, rows.X, rows.y).dealer())
     found = fit.rejector
-    classes = tuple(data.classes[list(found.classes)].tolist())
+    classes = tuple(model.world.classes[list(found.classes)].tolist())
     owners = found.score_kind.owners
     kind = ScoreKind() if owners is None else Prototypes(owners=owners)
     rejector = Rejector(found.family, found.thresholds, classes, kind)

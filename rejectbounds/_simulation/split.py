@@ -17,13 +17,13 @@ from .._core.dealer import Seed
 from .._io.atomic import StrPath
 from .._rejectors.families import family_named
 from .._vc.split import optimal_split, tightest_split
-from .design import split
 from .journal import recorded_settings
-from .model import Model, Scored, checked_estimator, vc_dimension
+from .model import checked_estimator, vc_dimension
 from .presets import checked_world
-from .published import Fit
+from .published import TwoSamples
 from .split_result import SplitSimulation, compared, standard_error
 from .trials import MAX_TRIALS, Job, Runner
+from .upgrade import pilots_kappa
 from .world import MAX_ROWS, MIN_ROWS, Drawn, Population, World
 
 KAPPAS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -31,17 +31,12 @@ USUAL_SHARE = 0.8  # of a data set's rows; the others measure the risk
 MOST_SHARE = 0.95
 USUAL_ROWS = 1000
 PILOTS = 5
-PILOT_DRIFT = 0.05  # how far another optimiser may move the pilots' κ
 
 
 @dataclass(frozen=True)
-class _Setting:
-    world: World
+class _Setting(TwoSamples):
     n: int
-    estimator: Any
     d_p: int | None
-    family: str
-    reject_cost: float
     confidence: float
 
     def samples(self, rng: np.random.Generator) -> tuple[Drawn, Drawn]:
@@ -56,22 +51,13 @@ class _Setting:
         sample, fresh = self.samples(rng)
         results = []
         for kappa in kappas:
-            model, held_out, fit = self._fit(sample, kappa, rng)
+            model, held_out, fit = self.fit(sample, kappa, rng)
             unseen = model.scored(fresh)
             costs = RejectCost(self.reject_cost).losses(unseen.error, unseen.accepted(fit.rejector))
             certificate = certify(**self._goal | held_out.arguments(self.family), rng=rng)
             bound = fit.bound(self.d_p, self.confidence).risk_bound
             results.append([float(costs.mean()), bound, certificate.bound])
         return results
-
-    def _fit(
-        self, rows: Drawn, kappa: float, rng: np.random.Generator
-    ) -> tuple[Model, Scored, Fit]:
-        training, validation = split(rows, kappa)
-        model = Model(self.estimator, self.world, training, rng)
-        seen = model.scored(training)
-        held_out = model.scored(validation)
-        return model, held_out, Fit.of(seen, held_out, self.family, self.reject_cost)
 
     @property
     def _goal(self) -> dict[str, Any]:
@@ -81,7 +67,7 @@ class _Setting:
         """κ₀, and the minimiser of (18) at the empirical risks of a few even splits."""
         if self.d_p is None:
             return {}
-        fits = [self._fit(self.samples(rng)[0], 0.5, rng)[2] for _ in range(PILOTS)]
+        fits = [self.fit(self.samples(rng)[0], 0.5, rng)[2] for _ in range(PILOTS)]
         shape = self.n, self.d_p, fits[0].rejector.vc_dimension
         tightest = tightest_split(
             *shape,
@@ -163,11 +149,11 @@ def simulate_split(
     family_named(family)
     setting = _Setting(
         world,
-        _checked_size(n, world),
         model,
-        vc_dimension(model, world, d_p),
         family,
         fraction("reject_cost", reject_cost),
+        _checked_size(n, world),
+        vc_dimension(model, world, d_p),
         checked_confidence(confidence),
     )
     given = each("kappas", kappas, partial(open_fraction, "kappas"))
@@ -177,7 +163,7 @@ def simulate_split(
         by_formula = setting.by_formula(np.random.default_rng(runner.seed))
     if by_formula:
         certain = {*given, by_formula["kappa_0"]}
-        by_formula["bound"] = _as_recorded(by_formula["bound"], certain, path)
+        by_formula["bound"] = pilots_kappa(recorded_settings(path), by_formula["bound"], certain)
     tried = sorted({*given, *by_formula.values()})
     results = np.empty((trials, len(tried), 3))
     settings = {
@@ -208,15 +194,6 @@ def simulate_split(
         trials=trials,
         **setting._goal,
     )
-
-
-def _as_recorded(kappa: float, certain: set[float], path: StrPath | None) -> float:
-    """The pilots' κ as a file of trials has it: the one that is not ``certain``, or the nearest."""
-    recorded = recorded_settings(path).get("kappas")
-    if not (isinstance(recorded, list) and all(isinstance(it, float) for it in recorded)):
-        return kappa
-    nearest = min(set(recorded) - certain or certain, key=lambda it: abs(it - kappa))
-    return nearest if abs(nearest - kappa) <= PILOT_DRIFT else kappa
 
 
 def _checked_size(n: int | None, world: World) -> int:

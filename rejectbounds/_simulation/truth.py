@@ -3,33 +3,21 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from reject_geometry._common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Mask
 
 from .._certify.certificate import Certificate
 from .._rejectors.rejector import Rejector
 from .mixture import BLOCK_ROWS
-from .model import Model
+from .model import Model, Scored
 from .world import Population
 
 MISJUDGED = 1e-3  # the most often that Monte-Carlo error may put a trial on the wrong side
 ROUNDING = 1e-12
 HELD, TOO_CLOSE, VIOLATED = range(3)
-
-
-class Block(Protocol):
-    """Equally likely rows of a world."""
-
-    @property
-    def error(self) -> Floats: ...
-
-    @property
-    def predicted(self) -> Ints: ...
-
-    def accepted(self, rejector: Rejector, scored_for: str | None, /) -> Mask: ...
 
 
 @dataclass(frozen=True)
@@ -42,8 +30,9 @@ class Limit:
     predicted: int | None = None  # only the rows with this prediction count
     scored_for: str | None = None  # as in `Scored.accepted`
     shown: bool = True
+    trivial: float = 1.0  # the bound that can be had without data
 
-    def values(self, block: Block) -> Floats:
+    def values(self, block: Scored) -> Floats:
         accepted = block.accepted(self.rejector, self.scored_for)
         part = slice(None) if self.predicted is None else block.predicted == self.predicted
         return self.losses(block.error[part], accepted[part])
@@ -63,20 +52,22 @@ class Promise:
     family: str | None
     allowed: float  # how often it may be broken
     limits: Sequence[Limit]
-    vacuous: bool = False
+
+    @property
+    def vacuous(self) -> bool:
+        """Nothing that is shown is better than what can be had without data."""
+        return not any(limit.shown and limit.bound < limit.trivial for limit in self.limits)
 
     @classmethod
     def of(cls, method: str, family: str, certificate: Certificate) -> "Promise":
         """All that a certificate says. The claim that picked its threshold is shown."""
         limits = []
-        vacuous = True
         for result in (result for result in certificate.claims if result.certified):
             claim = result._claim
             shown = result.name == certificate.claims[-1].name
             rows = certificate.rejector, result.predicted, family
-            limits.append(Limit(claim.losses, result.bound, *rows, shown))
-            vacuous &= not (shown and result.bound < claim.trivial_bound)
-        return cls(method, family, round(1 - certificate.confidence, 15), limits, vacuous)
+            limits.append(Limit(claim.losses, result.bound, *rows, shown, claim.trivial_bound))
+        return cls(method, family, round(1 - certificate.confidence, 15), limits)
 
 
 class Outcome(NamedTuple):
@@ -103,7 +94,7 @@ class _Estimate:
     squares: float = 0.0
     error: float = 0.0
 
-    def add(self, block: Block) -> None:
+    def add(self, block: Scored) -> None:
         values = self.limit.values(block)
         self.rows += len(values)
         self.total += float(values.sum())
@@ -158,7 +149,7 @@ def judge(
     return [_outcome(p, group) for p, group in zip(promises, estimates, strict=True)]
 
 
-def judge_exactly(promise: Promise, everyone: Block) -> Outcome:
+def judge_exactly(promise: Promise, everyone: Scored) -> Outcome:
     estimates = [_Estimate(limit) for limit in promise.limits]
     for estimate in estimates:
         estimate.add(everyone)

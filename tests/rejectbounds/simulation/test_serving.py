@@ -1,45 +1,50 @@
-"""The check "serving": it passes, and it fails when the package loses what it guards."""
+"""The worlds of serving hold, and they fail when the package loses what they guard."""
 
-import importlib
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 import rejectbounds as rb
 from rejectbounds._core import dealer, rounding
 from rejectbounds._core.checks import CHECKS, reviewing
-from rejectbounds._simulation import serving
-from rejectbounds._simulation.audit import ALL_FAMILIES
-from rejectbounds._simulation.design import Design
-from rejectbounds._simulation.serving import float32_ties, single_rows, sorted_labels
+from rejectbounds._simulation.cells import FALSE_ALARM
 from rejectbounds._simulation.truth import VIOLATED
 from rejectbounds._stats import binomial
+from tests import serving_worlds
+from tests.serving_worlds import CONTROL_TRIALS, float32_ties, single_rows, sorted_labels
 
-DESIGN = Design(None, ("threshold",), {}, 0.95, 0.5, 1)
-EVERY_FAMILY = replace(DESIGN, families=ALL_FAMILIES)
-
-
-def is_suspect(cell):
-    """Four trials prove little, but a promise broken three times in four rarely passes them all."""
-    return cell.violations > 0
+DESIGN = replace(serving_worlds.DESIGN, families=("threshold",))
+MOST_CELLS = 200  # that share the audit's false alarms
 
 
-def test_every_world_holds_and_its_control_is_caught():
-    result = rb.audit(checks="serving", trials=4)
-    verdicts = {cell.world: cell.verdict for cell in result.cells if cell.check == "controls"}
-    worlds = "float32_ties", "single_rows", "sorted_labels"
-    assert verdicts.items() >= dict.fromkeys(worlds, "caught").items()
-    assert set(verdicts.values()) == {"caught"}
-    assert verdicts.keys() >= {"repeated_rows", "alike_rows", "prototype_cells"}
+def test_every_world_holds():
+    result = serving_worlds.audit(4, control_trials=0)
     assert result.passed
-    suspects = {cell.world for cell in result.cells if cell.check == "serving" and is_suspect(cell)}
-    for name in suspects:
-        world = importlib.import_module(f"{serving.__name__}.{name}")
-        assert not failing_methods(world, world.SIZES[-1], 16, EVERY_FAMILY), name
-    served = [cell for cell in result.cells if cell.check == "serving" and cell.world in worlds[:2]]
+    assert len(result.cells) + len(serving_worlds.NAMES) <= MOST_CELLS
+    worlds = {cell.world for cell in result.cells}
+    assert worlds >= {"sorted_labels", "repeated_rows", "alike_rows", "prototype_cells"}
+    # Four trials prove little, but a promise broken three times in four rarely passes them all.
+    for name in {cell.world for cell in result.cells if cell.violations}:
+        world = serving_worlds.world_named(name)
+        assert not failing_methods(world, world.SIZES[-1], 16, serving_worlds.DESIGN), name
+    served = [cell for cell in result.cells if cell.world in ("float32_ties", "single_rows")]
     assert len(served) == 4 * 4 + 2 + 2 * 4
     assert {(cell.verdict, cell.truth_error) for cell in served} == {("held", 0)}
+
+
+@pytest.mark.parametrize("name", serving_worlds.NAMES)
+def test_the_control_is_caught(name):
+    """It stops at as many violations as would be too many in all the trials."""
+    world, violations = serving_worlds.world_named(name), 0
+    for seed in range(CONTROL_TRIALS):
+        with reviewing(CHECKS):
+            (outcome,) = world.control(world.SIZES[-1], np.random.default_rng(seed))
+        violations += outcome.status == VIOLATED
+        if binom.sf(violations - 1, CONTROL_TRIALS, outcome.allowed) < FALSE_ALARM / MOST_CELLS:
+            return
+    pytest.fail(f"only {violations} of {CONTROL_TRIALS} trials were violated")
 
 
 def failing_methods(world, n, trials, design=DESIGN):

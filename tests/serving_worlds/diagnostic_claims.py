@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..._diagnostic.certify import certify
-from ..design import Design
-from ..truth import Outcome
+from rejectbounds._simulation.design import Design
+from rejectbounds._simulation.truth import Outcome
+from rejectbounds.diagnostic import certify
+
 from ._clinics import Clinic, judged
 
 SIZES = (1000,)

@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..._diagnostic.certify import certify
-from ..._planning.diagnostic.plan import DiagnosticPlan
-from ..._planning.diagnostic.planner import plan
-from ..design import Design
-from ..truth import HELD, VIOLATED, Outcome
+from rejectbounds._simulation.design import Design
+from rejectbounds._simulation.truth import HELD, VIOLATED, Outcome
+from rejectbounds.diagnostic import DiagnosticPlan, certify, plan
+
 from ._clinics import Clinic
 
 SIZES = (600,)

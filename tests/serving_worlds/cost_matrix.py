@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from reject_geometry._common.arrays import Ints
+from rejectbounds import certify
+from rejectbounds._certify.hints import RareClassWarning
+from rejectbounds._simulation.design import Design
+from rejectbounds._simulation.truth import Outcome
 
-from ..._certify.certify import certify
-from ..._certify.hints import RareClassWarning
-from ..design import Design
-from ..truth import Outcome
 from ._served import Served
 
 SIZES = (2000,)

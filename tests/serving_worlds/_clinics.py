@@ -6,10 +6,9 @@ import numpy as np
 from scipy.special import ndtr
 
 from reject_geometry._common.arrays import Floats, Mask
-
-from ..._diagnostic.certificate import DiagnosticCertificate
-from ..._rejectors.cutoffs import RESULTS
-from ..truth import HELD, ROUNDING, VIOLATED, Outcome
+from rejectbounds._rejectors.cutoffs import RESULTS
+from rejectbounds._simulation.truth import HELD, ROUNDING, VIOLATED, Outcome
+from rejectbounds.diagnostic import DiagnosticCertificate
 
 
 @dataclass(frozen=True)

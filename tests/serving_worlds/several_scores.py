@@ -3,11 +3,10 @@
 import numpy as np
 
 from reject_geometry._common.arrays import Floats
+from rejectbounds import Certificate, certify
+from rejectbounds._simulation.design import Design
+from rejectbounds._simulation.truth import Outcome
 
-from ..._certify.certificate import Certificate
-from ..._certify.certify import certify
-from ..design import Design
-from ..truth import Outcome
 from ._served import Served
 
 SIZES = (1000,)

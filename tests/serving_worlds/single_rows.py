@@ -7,10 +7,10 @@ from sklearn.linear_model import LogisticRegression
 
 from reject_geometry import GMLVQ
 from reject_geometry._common.arrays import Floats
+from rejectbounds import RejectClassifier
+from rejectbounds._simulation.design import Design
+from rejectbounds._simulation.truth import Outcome
 
-from ..._models.classifier import RejectClassifier
-from ..design import Design
-from ..truth import Outcome
 from ._served import Served, fitted, without_margin
 
 SIZES = (3000,)

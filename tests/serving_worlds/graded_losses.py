@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from reject_geometry._common.arrays import Floats, Ints
+from rejectbounds import certify
+from rejectbounds._simulation.design import Design
+from rejectbounds._simulation.truth import Outcome
 
-from ..._certify.certify import certify
-from ..design import Design
-from ..truth import Outcome
 from ._served import Served
 
 SIZES = (1000,)

@@ -7,11 +7,8 @@ from typing import Any
 import numpy as np
 
 from reject_geometry._common.arrays import Floats, Ints, Mask
-
-from ..._certify.certificate import Certificate
-from ..._models.classifier import RejectClassifier
-from ..._rejectors.rejector import Rejector
-from ..truth import Outcome, Promise, judge_exactly
+from rejectbounds import Certificate, RejectClassifier, Rejector
+from rejectbounds._simulation.truth import Outcome, Promise, judge_exactly
 
 
 @dataclass(frozen=True)

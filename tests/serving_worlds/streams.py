@@ -4,12 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from ..._certify.certificate import Certificate
-from ..._certify.certify import certify
-from ..._streams.monitor import Monitor
-from ..._streams.validate import validate
-from ..design import Design
-from ..truth import HELD, VIOLATED, Outcome
+from rejectbounds import Certificate, Monitor, certify, validate
+from rejectbounds._simulation.design import Design
+from rejectbounds._simulation.truth import HELD, VIOLATED, Outcome
 
 SIZES = (100_000,)
 CAP = 0.02

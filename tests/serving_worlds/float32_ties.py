@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ..._certify.certificate import Certificate
-from ..._certify.certify import certify
-from ..._io.saved import load, save
-from ..certificates import requests
-from ..design import Design
-from ..truth import Outcome
+from rejectbounds import Certificate, certify, load, save
+from rejectbounds._simulation.certificates import requests
+from rejectbounds._simulation.design import Design
+from rejectbounds._simulation.truth import Outcome
+
 from ._served import Served, without_margin
 
 SIZES = (3000,)

@@ -7,13 +7,11 @@ import numpy as np
 from sklearn.dummy import DummyClassifier
 
 from reject_geometry._common.arrays import Ints
+from rejectbounds import Certificate, RejectClassifier, certify
+from rejectbounds._certify.selection import LEARNING_SHARE
+from rejectbounds._simulation.design import Design, as_by_default
+from rejectbounds._simulation.truth import Outcome
 
-from ..._certify.certificate import Certificate
-from ..._certify.certify import certify
-from ..._certify.selection import LEARNING_SHARE
-from ..._models.classifier import RejectClassifier
-from ..design import Design, as_by_default
-from ..truth import Outcome
 from ._served import Served, fitted
 
 SIZES = (2600, 3200)  # where the seed 0 alone splits badly: for the classifier, and for a family

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reject_geometry._common.arrays import Floats, Ints
+from rejectbounds import certify
+from rejectbounds._simulation.design import Design
+from rejectbounds._simulation.truth import HELD, VIOLATED, Outcome
+from rejectbounds.diagnostic import certify as certify_test
 
-from ..._certify.certify import certify
-from ..._diagnostic.certify import certify as certify_test
-from ..design import Design
-from ..truth import HELD, VIOLATED, Outcome
 from ._served import Served
 
 SIZES = (10_500,)  # on average, from 1,500 patients

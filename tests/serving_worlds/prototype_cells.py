@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ..._certify.certificate import Certificate
-from ..._certify.certify import certify
-from ..design import Design
-from ..truth import Outcome
+from rejectbounds import Certificate, certify
+from rejectbounds._simulation.design import Design
+from rejectbounds._simulation.truth import Outcome
+
 from ._served import Served
 
 SIZES = (3000,)
