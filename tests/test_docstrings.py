@@ -1,20 +1,26 @@
-"""Every public function, class and method has a numpydoc docstring that names each parameter."""
+"""Every public function, class and method passes numpydoc's validation."""
 
 import dataclasses
 import inspect
-import re
 from functools import cached_property
 from importlib import import_module
 
 import pytest
+from numpydoc.docscrape import get_doc_object
+from numpydoc.validate import Validator, validate
 
 PACKAGES = ("reject_geometry", "rejectbounds")
+# https://numpydoc.readthedocs.io/en/latest/validation.html#built-in-validation-checks
+CHECKS = {
+    *("GL06", "GL07", "GL08"),  # a docstring, with known sections in their order
+    "SS01",  # a sentence first, which a dataclass's own stand-in lacks
+    *("PR01", "PR02", "PR07", "PR10"),  # every parameter and no other, each with a description
+    *("RT01", "YD01"),  # what comes back
+}
 
 
 def is_ours(thing):
-    return (getattr(thing, "__module__", None) or "").startswith(
-        (*PACKAGES, "reject_geometry._common")
-    )
+    return (getattr(thing, "__module__", None) or "").startswith(PACKAGES)
 
 
 def public_things(module):
@@ -44,37 +50,25 @@ def getter(member):
     return member.func if isinstance(member, cached_property) else member
 
 
-def sections(docstring):
-    """The text under each underlined heading."""
-    _, *parts = re.split(r"^(\w[\w ]*)\n-{3,}\n", docstring, flags=re.MULTILINE)
-    return dict(zip(parts[::2], parts[1::2], strict=True))
+class FieldsAsAttributes(Validator):
+    """A result is not made by its user, so a dataclass may describe its fields as attributes."""
 
+    def __init__(self, obj_name):
+        super().__init__(get_doc_object(obj_name))
 
-def entries(section):
-    """The names on lines such as "d_p, d_r : int" that a type or a description follows."""
-    lines = re.findall(r"^([\w*, ]+?)(?: : \S|\n +\S)", section, flags=re.MULTILINE)
-    return {name.strip("* ") for line in lines if line[0] != " " for name in line.split(",")}
+    @property
+    def signature_parameters(self):
+        names = [name for name in super().signature_parameters if not name.startswith("_")]
+        if not dataclasses.is_dataclass(self.obj):
+            return tuple(names)
+        described = [entry.name.split(", ") for entry in self.doc["Attributes"] if entry.desc]
+        attributes = set().union(*described) - self.doc_all_parameters.keys()
+        return tuple(name for name in names if name not in attributes)
 
 
 def faults(thing):
-    """What a docstring lacks. A property needs only its sentence."""
-    docstring = inspect.cleandoc(getter(thing).__doc__ or "")
-    if not docstring:
-        return ["a docstring"]
-    if getter(thing) is not thing:
-        return []
-    found = sections(docstring)
-    signature = inspect.signature(thing)
-    named = entries(found.get("Parameters", ""))
-    wanted = {name for name in signature.parameters if name != "self" and name[0] != "_"}
-    lacking = [f"no entry for the unknown {name}" for name in sorted(named - wanted)]
-    if dataclasses.is_dataclass(thing):
-        named |= entries(found.get("Attributes", ""))
-    lacking += [f"an entry for {name}" for name in sorted(wanted - named)]
-    returns = not inspect.isclass(thing) and signature.return_annotation not in (None, "None")
-    if returns and not (found.get("Returns") or found.get("Yields")):
-        lacking.append("Returns")
-    return lacking
+    errors = validate(thing, FieldsAsAttributes)["errors"]
+    return {code: message for code, message in errors if code in CHECKS}
 
 
 PUBLIC = {
@@ -86,7 +80,7 @@ PUBLIC = {
 
 @pytest.mark.parametrize("name", PUBLIC)
 def test_the_docstring_is_complete(name):
-    assert faults(PUBLIC[name]) == []
+    assert faults(PUBLIC[name]) == {}
 
 
 def test_every_kind_of_public_name_is_found():
@@ -95,34 +89,20 @@ def test_every_kind_of_public_name_is_found():
     assert "reject_geometry.GMLVQ.fit" in PUBLIC
 
 
-COMPLETE = """Add.
-
-Parameters
-----------
-a, b : int
-    The terms.
-
-Returns
--------
-int
-    Their sum.
-"""
-
-
 @pytest.mark.parametrize(
     ("docstring", "expected"),
     [
-        (COMPLETE, []),
-        (None, ["a docstring"]),
-        (COMPLETE.replace("a, b", "a"), ["an entry for b"]),
-        (COMPLETE.replace("a, b", "a, b, c"), ["no entry for the unknown c"]),
-        (COMPLETE.replace("Returns", "Notes"), ["Returns"]),
-        ("Add a and b.\n\nArgs:\n    a: one", ["an entry for a", "an entry for b", "Returns"]),
+        ("A pair.\n\nAttributes\n----------\na, b : int\n    The terms.", []),
+        ("A pair.\n\nAttributes\n----------\na : int\n    A term.", ["PR01"]),
+        ("A pair.\n\nAttributes\n----------\na, b : int", ["PR01"]),
+        (None, ["SS01", "PR01"]),
     ],
 )
-def test_a_planted_fault_is_found(docstring, expected):
-    def add(a: int, b: int) -> int:
-        return a + b
+def test_a_field_that_is_not_described_is_found(docstring, expected):
+    @dataclasses.dataclass
+    class Pair:
+        __doc__ = docstring
+        a: int
+        b: int
 
-    add.__doc__ = docstring
-    assert faults(add) == expected
+    assert list(faults(Pair)) == expected

@@ -64,11 +64,3 @@ def test_the_map_names_real_functions_and_tests():
     assert all(eval(name, {"rb": rb, "rg": rg}) for name in functions)
     for test, file in tests:
         assert f"def {test}(" in (ROOT / "docs" / file).read_text(encoding="utf-8")
-
-
-@pytest.mark.parametrize("module", [rb, rb.plots, rb.worlds, rb.symbolic, rg, rg.symbolic])
-def test_every_public_function_and_class_has_a_docstring(module):
-    public = [getattr(module, name) for name in module.__all__]
-    named = [each for each in public if hasattr(each, "__qualname__")]
-    # A dataclass without one gets its signature instead.
-    assert [f for f in named if not f.__doc__ or f.__doc__.startswith(f"{f.__name__}(")] == []

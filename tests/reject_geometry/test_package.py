@@ -4,8 +4,6 @@ import copy
 import dataclasses
 import datetime
 import decimal
-import inspect
-import re
 import subprocess
 import sys
 
@@ -54,29 +52,6 @@ def test_every_result_compares_by_value():
         assert hash(result) == hash(again[name]), name
         assert result != other[name], name
         assert result != name
-
-
-def documented():
-    """Every public function, class and method, with the names that its docstring must list."""
-    symbolic = [getattr(rg.symbolic, name) for name in rg.symbolic.__all__]
-    for value in [*PUBLIC.values(), *symbolic]:
-        if inspect.isclass(value):
-            yield value
-            methods = (getattr(value, name) for name in vars(value) if name[0] != "_")
-            yield from (
-                m for m in methods if inspect.isfunction(m) and "sklearn" not in m.__module__
-            )
-        elif inspect.isfunction(inspect.unwrap(value)):
-            yield value
-
-
-@pytest.mark.parametrize("value", list(documented()), ids=lambda value: value.__qualname__)
-def test_docstrings_name_each_parameter(value):
-    text = inspect.getdoc(value)
-    entries = re.findall(r"^(\w+(?:, \w+)*) : .+\n    \S", text, re.M)
-    named = {name for entry in entries for name in entry.split(", ")}
-    assert set(inspect.signature(value).parameters) - {"self"} <= named
-    assert inspect.isclass(value) or "Returns\n-------\n" in text
 
 
 @pytest.mark.parametrize(
