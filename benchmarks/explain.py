@@ -1,4 +1,7 @@
-"""`explain` on 1,000,000 × 32 beside the bare product X·Ωᵀ, and its peak memory. One thread.
+"""`explain` on 1,000,000 × 32 beside the bare product X·Ωᵀ, and its peak memory.
+
+Also `kinds_by_threshold` at its 99 thresholds, on 100,000 rows, beside `explain` at one.
+One thread.
 
 python benchmarks/explain.py
 """
@@ -51,7 +54,19 @@ def memory_rows():
         yield f"{rows:,}", f"{peak / 1e6:.0f} MB", f"{peak / rows:.0f}"
 
 
+def threshold_rows():
+    for n_classes, per_class in SHAPES:
+        model, X = world(n_classes, per_class)
+        X = X[: ROWS // 10]
+        one = seconds(partial(model.explain, X, THETA), REPEATS)
+        all_99 = seconds(partial(rg.kinds_by_threshold, model, X), REPEATS)
+        times = f"{one * 1e3:.0f} ms", f"{all_99 * 1e3:.0f} ms", f"{all_99 / one:.1f}"
+        yield n_classes, len(model.prototypes), *times
+
+
 if __name__ == "__main__":
     header = "Classes", "Prototypes", "Rejected", "X·Ωᵀ", "explain", "Times as long"
     print_table(header, speed_rows())
     print_table(("Rows", "Peak memory, with the result", "Bytes a row"), memory_rows())
+    header = "Classes", "Prototypes", "explain", "kinds_by_threshold", "Times as long"
+    print_table(header, threshold_rows())

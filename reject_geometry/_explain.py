@@ -90,19 +90,29 @@ def explain(search: Search, labels: np.ndarray, X: Floats, theta: Theta, rule: s
         rows = block.rows
         relsim[rows] = block.relsim
         winner[rows], rival[rows] = search.order[block.winner], search.order[block.rival]
-        own = cosine = theta_at(theta, winner[rows])
-        if isinstance(theta, np.ndarray):
-            cosine = cone_cosines(own, theta[rival[rows]])
-        rejected = relsim[rows] < own
-        outlier = rejected & ~between_pair(search, X[rows], block, cosine)
+        codes[rows], ranked = kind_codes(search, X[rows], block, theta, rule)
         if contenders is not None:
-            ranked = rank_contenders(search, block, own)
             contenders[rows] = np.where(ranked < 0, -1, search.order[ranked])
-            cosine = theta_at(cosine, outlier)
-            outlier[outlier] = ~amid_contenders(search, X[rows][outlier], ranked[outlier], cosine)
-        codes[rows] = rejected.view(np.uint8) + outlier
     kind = np.array(KINDS).take(codes)
     return Explanation(theta, rule, kind, relsim, winner, rival, labels, contenders)
+
+
+def kind_codes(
+    search: Search, X: Floats, block: Block, theta: Theta, rule: str
+) -> tuple[np.ndarray, Any]:
+    """Each of a block's rows as an index into KINDS, and the hull rule's contenders, or None."""
+    own = cosine = theta
+    if isinstance(theta, np.ndarray):
+        own = theta[search.order[block.winner]]
+        cosine = cone_cosines(own, theta[search.order[block.rival]])
+    rejected = block.relsim < own
+    outlier = rejected & ~between_pair(search, X, block, cosine)
+    ranked = None
+    if rule == "hull":
+        ranked = rank_contenders(search, block, own)
+        cosine = theta_at(cosine, outlier)
+        outlier[outlier] = ~amid_contenders(search, X[outlier], ranked[outlier], cosine)
+    return rejected.view(np.uint8) + outlier, ranked
 
 
 def between_pair(search: Search, X: np.ndarray, block: Block, theta: Theta) -> np.ndarray:

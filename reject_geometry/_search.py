@@ -6,7 +6,8 @@ few rows for which it may have lost more than three digits are done again, pair 
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,8 @@ _BLOCK_VALUES = 2**21  # rows times prototypes in one block
 _TILE_VALUES = 2**14  # rows times features in one product, so that it stays in cache
 
 
-class Block(NamedTuple):
+@dataclass(frozen=True)
+class Block:
     """The result for ``X[rows]``. Prototypes are numbered in the search's own order."""
 
     rows: slice
@@ -28,7 +30,7 @@ class Block(NamedTuple):
     gap: np.ndarray  # d⁻ − d⁺
     gaps: np.ndarray  # dⱼ − d⁺, with a row for each prototype
 
-    @property
+    @cached_property
     def relsim(self) -> np.ndarray:
         return relative_similarity(self.distance, self.gap)
 

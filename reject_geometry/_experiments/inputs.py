@@ -25,12 +25,12 @@ def checked_rows(model: PrototypeModel, X: ArrayLike) -> np.ndarray:
     return X
 
 
-def wrong_rows(model: PrototypeModel, X: np.ndarray, y: ArrayLike) -> np.ndarray:
+def wrong_rows(model: PrototypeModel, predicted: np.ndarray, y: ArrayLike) -> np.ndarray:
     """Which rows are misclassified. A class that the model lacks is always missed."""
-    y = row_labels("y", y, len(X))
+    y = row_labels("y", y, len(predicted))
     if set(model.classes.tolist()).isdisjoint(y.tolist()):
         raise ValueError(
             f"y must hold some of the model's classes {model.classes.tolist()}, "
             f"got {y[:5].tolist()} and no match"
         )
-    return model.predict(X) != y
+    return predicted != y

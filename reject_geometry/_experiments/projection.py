@@ -100,7 +100,7 @@ def projection(
     """
     X = checked_rows(model, X)
     explanation = model.explain(X, theta, rule=rule)
-    wrong = None if y is None else wrong_rows(model, X, y)
+    wrong = None if y is None else wrong_rows(model, explanation.prediction, y)
     plane = best_plane(model, images(model, X))
     return Projection(
         points=plane.coordinates(X),

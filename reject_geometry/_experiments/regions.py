@@ -105,9 +105,9 @@ def regions(
     if X is None and y is not None:
         raise ValueError("y must come with the rows X, got X=None")
     X = np.empty((0, model.n_features)) if X is None else checked_rows(model, X)
-    wrong = None if y is None else wrong_rows(model, X, y)
     space, place, lift, planar = _view(model, X)
     explanation = model.explain(X, theta, rule=rule)
+    wrong = None if y is None else wrong_rows(model, explanation.prediction, y)
     rows = Projection(place(X), place(model.prototypes), explanation, wrong, flat=False)
     left, right, bottom, top = _frame(rows, space) if extent is None else _checked_extent(extent)
     xs, ys = np.linspace(left, right, resolution), np.linspace(bottom, top, resolution)

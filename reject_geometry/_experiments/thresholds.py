@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reject_geometry._experiments.inputs import checked_rows, wrong_rows
-from reject_geometry._explain import KINDS
+from reject_geometry._explain import KINDS, RULES, kind_codes
 from reject_geometry._model import PrototypeModel
 
 from .._common.arrays import finite_array
-from .._common.checks import open_fraction
+from .._common.checks import one_of, open_fraction
 from .._common.display import Shown
 from .._common.results import ComparedByValue
 
@@ -92,12 +92,19 @@ def kinds_by_threshold(
     """
     X = checked_rows(model, X)
     thetas = _checked_thetas(thetas)
-    wrong = None if y is None else wrong_rows(model, X, y)
-    counts = [model.explain(X, theta, rule=rule).counts for theta in thetas]
-    accepted, borderline, outlier = (np.array([row[kind] for row in counts]) for kind in KINDS)
+    one_of("rule", rule, RULES)
+    search = model._search
+    counts = np.zeros((len(KINDS), len(thetas)), np.intp)
+    relsim, winner = np.empty(len(X)), np.empty(len(X), np.intp)
+    for block in search.blocks(X):
+        relsim[block.rows], winner[block.rows] = block.relsim, search.order[block.winner]
+        for column, theta in enumerate(thetas):
+            codes, _ = kind_codes(search, X[block.rows], block, theta, rule)
+            counts[:, column] += [np.count_nonzero(codes == code) for code in range(len(KINDS))]
+    accepted, borderline, outlier = counts
     accuracy = None
-    if wrong is not None:
-        right = np.sort(model.relsim(X)[~wrong])
+    if y is not None:
+        right = np.sort(relsim[~wrong_rows(model, model.labels[winner], y)])
         hits = len(right) - np.searchsorted(right, thetas)
         accuracy = hits / np.where(accepted > 0, accepted, np.nan)
     return KindsByThreshold(thetas, accepted, borderline, outlier, accuracy, len(X), rule)

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import binomtest
 
 import reject_geometry as rg
+from reject_geometry._search import Search
 
 KINDS = "accepted", "borderline", "outlier"
 THETA = 0.7
@@ -92,6 +93,18 @@ def test_kinds_by_threshold_counts_as_a_loop_does(rank):
         kinds, predicted = np.array([verdict(model, x, theta) for x in X]).T
         assert [getattr(result, kind)[i] for kind in KINDS] == [sum(kinds == k) for k in KINDS]
         assert result.accuracy[i] == np.mean((predicted == y)[kinds == "accepted"])
+
+
+@pytest.mark.parametrize("rule", ["pair", "hull"])
+def test_kinds_by_threshold_searches_once_and_agrees_with_explain(rule, monkeypatch):
+    model, X, y = world(rows=60)
+    searches, blocks = [], Search.blocks
+    monkeypatch.setattr(Search, "blocks", lambda *given: searches.append(1) or blocks(*given))
+    result = rg.kinds_by_threshold(model, X, y, rule=rule)
+    assert len(searches) == 1
+    for i, theta in enumerate(result.thetas):
+        counts = {kind: getattr(result, kind)[i] for kind in KINDS}
+        assert counts == model.explain(X, theta, rule=rule).counts
 
 
 def test_accuracy_counts_a_tie_as_accepted_and_is_nan_without_rows():
