@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -26,7 +27,7 @@ from .._core.partition import group_codes, one_a_row
 from .._diagnostic.certificate import DiagnosticCertificate
 from .._diagnostic.certify import certify as certify_test
 from .._rejectors.risk import decisions
-from . import diagnosis, training
+from . import diagnosis, feature_checks, training
 from .independence import certified, check_rows
 from .strengths import (
     family_for,
@@ -57,7 +58,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     Parameters
     ----------
     estimator : classifier or pipeline
-        One wrapped in ``FrozenEstimator`` is used as it is, and all rows certify; they must be
+        One wrapped in ``FrozenEstimator`` is copied as it is, and all rows certify; they must be
         rows that it has never seen. For a precomputed kernel or distances, ``X`` is square in
         `fit`, and later has a column for each row that `fit` was given. For a frozen estimator
         it always has a column for each row that trained it.
@@ -82,7 +83,8 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     positive, prevalence, indeterminate
         As in `diagnostic.certify`.
     overrule : str or sequence of str
-        The checks on the rows whose findings you know to be wrong. The certificate records them.
+        The checks whose findings you know to be wrong, in `fit` and on new rows. The certificate
+        records those of `fit`.
 
     Attributes
     ----------
@@ -191,7 +193,8 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         Raises
         ------
         FindingError
-            If rows are copies, or a frame's column shows several rows of one patient.
+            If rows are copies, a frame's column or index shows several rows of one patient, or a
+            feature is the target itself.
 
         Warns
         -----
@@ -225,7 +228,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             if values is not None
         }
         codes = None if groups is None else group_codes(groups, len(labels))
-        check_rows(X, labels, codes)
+        check_rows(X, labels, codes, given=(y,))
 
         kernel_columns = None
         lottery = None
@@ -235,11 +238,12 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
                     f"{next(iter(fit_params))} would have no effect: a frozen estimator is not "
                     "trained, and the promise is unweighted"
                 )
-            model = self.estimator
+            model = training.snapshot(self.estimator)
             held_out = np.arange(len(labels))
         else:
             kappa = open_fraction("kappa", self.kappa)
-            lottery = training.lottery_of(X, labels, codes, rng)
+            n_segments = 1 if segments is None else len(set(columns["segments"].tolist()))
+            lottery = training.lottery_of(X, labels, codes, rng, n_segments)
             units = "rows" if groups is None else "groups"
             training_rows, held_out = training.split(lottery, labels, kappa, units)
             kernel_columns = training.kernel_columns(self.estimator, X, len(labels), training_rows)
@@ -250,6 +254,8 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         family = family_for(model, self.family)
         scoring = family, self.response_method
         output = output_to_certify(model, _safe_indexing(X, held_out), classes, *scoring)
+        positions = np.unique(labels, return_inverse=True)[1]
+        feature_checks.check_leaks(X, positions, partial(_scores, model, classes, scoring))
         arguments: dict[str, Any] = {name: values[held_out] for name, values in columns.items()}
         arguments |= claims
         arguments |= {"y_true": labels[held_out], "confidence": self.confidence, "rng": rng}
@@ -266,6 +272,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.certificate_ = certificate
         self.estimator_ = model
         self._kernel_columns = kernel_columns
+        self._extents = feature_checks.extents_of(X, positions)
         self.classes_ = classes
         self.validation_rows_ = held_out
         self._scoring = scoring  # as certified, whatever set_params changes later
@@ -282,7 +289,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             claims["max_error"] = DEFAULT_MAX_ERROR
         return claims
 
-    def decide(self, X: Any, *, segments: Any = None) -> np.ma.MaskedArray:
+    def decide(self, X: Any, *, segments: Any = None, overrule: Overrule = ()) -> np.ma.MaskedArray:
         """Predict, or reject.
 
         Parameters
@@ -291,18 +298,33 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             The rows, as the estimator takes them.
         segments : array-like, optional
             Each row's segment, if `fit` had them. A new one is rejected, with a warning.
+        overrule : str or sequence of str
+            The checks whose findings are not to stop the call, besides the estimator's own.
 
         Returns
         -------
         MaskedArray
             The predictions, or a diagnostic test's answers, masked where the row is rejected.
-        """
-        return decisions(*self._decided(X, segments))
 
-    def _decided(self, X: Any, segments: Any = None) -> tuple[NDArray[Any], Mask]:
+        Raises
+        ------
+        FindingError
+            If a feature that the model uses seems to be in other units than in `fit`.
+        """
+        return decisions(*self._decided(X, segments, overrule))
+
+    def _decided(
+        self, X: Any, segments: Any = None, overrule: Overrule = ()
+    ) -> tuple[NDArray[Any], Mask]:
         check_is_fitted(self)
         check_same_rows(X=X, segments=segments)
         X = training.with_columns(X, self._kernel_columns)
+        scorer = partial(_scores, self.estimator_, self.classes_, self._scoring)
+        with reviewing(self.overrule), reviewing(overrule):
+            feature_checks.check_units(X, self._extents, scorer)
+            return self._answers(X, segments)
+
+    def _answers(self, X: Any, segments: Any) -> tuple[NDArray[Any], Mask]:
         model = self.estimator_
         certificate = self.certificate_
         if not isinstance(certificate, DiagnosticCertificate):
@@ -314,7 +336,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         results = diagnosis.results_of(certificate, marker, segments)
         return diagnosis.answers(results, y_pred, classes, certificate.positive)
 
-    def accepts(self, X: Any, *, segments: Any = None) -> Mask:
+    def accepts(self, X: Any, *, segments: Any = None, overrule: Overrule = ()) -> Mask:
         """Which rows get an answer, and so fall under the guarantee.
 
         Parameters
@@ -323,15 +345,17 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             The rows, as the estimator takes them.
         segments : array-like, optional
             Each row's segment, if `fit` had them. A new one is rejected, with a warning.
+        overrule : str or sequence of str
+            The checks whose findings are not to stop the call, besides the estimator's own.
 
         Returns
         -------
         ndarray of bool
             One for each row.
         """
-        return self._decided(X, segments)[1]
+        return self._decided(X, segments, overrule)[1]
 
-    def predict(self, X: Any, *, segments: Any = None) -> NDArray[Any]:
+    def predict(self, X: Any, *, segments: Any = None, overrule: Overrule = ()) -> NDArray[Any]:
         """Predict a class for each row. Where a diagnostic test answers, that is its answer.
 
         Parameters
@@ -340,6 +364,8 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             The rows, as the estimator takes them.
         segments : array-like, optional
             Each row's segment, if `fit` had them. A new one is rejected, with a warning.
+        overrule : str or sequence of str
+            The checks whose findings are not to stop the call, besides the estimator's own.
 
         Returns
         -------
@@ -349,7 +375,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         check_is_fitted(self)
         if self.reject_label is None and not isinstance(self.certificate_, DiagnosticCertificate):
             return self.estimator_.predict(training.with_columns(X, self._kernel_columns))
-        y_pred, accepted = self._decided(X, segments)
+        y_pred, accepted = self._decided(X, segments, overrule)
         if self.reject_label is None:
             return y_pred
         labels = y_pred.astype(object)
@@ -437,6 +463,10 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             tags.classifier_tags.multi_class = inner.classifier_tags.multi_class
             tags.classifier_tags.poor_score = inner.classifier_tags.poor_score
         return tags
+
+
+def _scores(model: Any, classes: NDArray[Any], scoring: tuple[str, str], X: Any) -> Floats:
+    return output_to_certify(model, X, classes, *scoring)["scores"]
 
 
 def _is_bare_array_like(X: Any) -> bool:

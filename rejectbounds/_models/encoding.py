@@ -1,7 +1,7 @@
 """A table with text and gaps as the numbers that a model takes, and back."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from reject_geometry._common.arrays import Floats, Ints, Mask
 from reject_geometry._common.display import Shown
 
 from .._core.checks import Finding
+from .._core.checks.features import Extent, feature_units
 from .._core.labels import listed
 from .._core.missing import is_gap
 from .._stats.binomial import lower_limit, upper_limit
@@ -43,6 +44,8 @@ class Column(Shown):
         What a number moves by: 1 if it is whole, its range if it has two values, otherwise 0.
     most_gaps : float
         An upper limit on the share of gaps in the population that the training rows came from.
+    extent : optional
+        Where a number's values lie, to notice other units.
     """
 
     name: str
@@ -52,6 +55,7 @@ class Column(Shown):
     high: float = 1.0
     step: float = 0.0
     most_gaps: float = 1.0
+    extent: Extent | None = None
 
     @property
     def codes(self) -> Floats:
@@ -105,9 +109,12 @@ class Encoding(Shown):
     columns: tuple[Column, ...]
 
     @classmethod
-    def fit(cls, names: Sequence[str], table: list[Cells], training: Ints) -> "Encoding":
+    def fit(
+        cls, names: Sequence[str], table: list[Cells], classes: Ints, training: Ints
+    ) -> "Encoding":
         columns = tuple(
-            _fitted(name, cells[training]) for name, cells in zip(names, table, strict=True)
+            _fitted(name, cells[training], classes[training])
+            for name, cells in zip(names, table, strict=True)
         )
         if (width := sum(column.width for column in columns)) > MAX_ENCODED:
             raise ValueError(
@@ -148,6 +155,11 @@ class Encoding(Shown):
                 facts = {"column": column.name, "gaps": n_gaps, "rows": len(cells)}
                 return Finding("codes", cause, "Supply its values, or study rows like these", facts)
         return None
+
+    def other_units(self, table: list[Cells]) -> Iterator[Finding | None]:
+        for column, cells in zip(self.columns, table, strict=True):
+            if column.extent is not None:
+                yield feature_units(column.name, _as_numbers(column.name, cells), column.extent)
 
     def lie_between_categories(self, encoded: Floats) -> Mask:
         """The same as `unseen`, from encoded rows."""
@@ -227,7 +239,7 @@ def gaps(cells: Cells) -> Mask:
     return np.array([text is None for text in _as_text(cells)], bool)
 
 
-def _fitted(name: str, cells: Cells) -> Column:
+def _fitted(name: str, cells: Cells, classes: Ints) -> Column:
     from sklearn.impute import SimpleImputer
     from sklearn.preprocessing import OneHotEncoder
 
@@ -239,7 +251,7 @@ def _fitted(name: str, cells: Cells) -> Column:
         values = np.unique(cells[~np.isnan(cells)])
         low, high = float(values[0]), float(values[-1])
         step = high - low if len(values) == 2 else float((values % 1 == 0).all())
-        return Column(name, median, (), low, high, step, most_gaps)
+        return Column(name, median, (), low, high, step, most_gaps, Extent.of(cells, classes))
     # Spellings that differ in case are one category, written as it first is.
     spelt = {_key(text): text for text in cells[::-1] if text is not None}
     present = np.array([[spelt[_key(text)]] for text in cells if text is not None], object)

@@ -13,7 +13,7 @@ from reject_geometry._common.arrays import Ints
 from .._core import content
 from .._core.checks import CHECKS, overruled, reviewing, stop
 from .._core.checks.copies import copies
-from .._core.checks.repeats import repeats
+from .._core.checks.repeats import repeating_index, repeats
 from .._core.dealer import Lottery
 from .._core.missing import is_gap
 from .encoding import columns_of
@@ -24,16 +24,24 @@ def check_rows(
     labels: NDArray[Any],
     groups: Ints | None = None,
     columns: Mapping[str, NDArray[Any]] | None = None,
+    given: tuple[Any, ...] = (),
 ) -> None:
-    """Stop if one case may lie on both sides of a split. ``columns`` are by default a frame's."""
+    """Stop if one case may lie on both sides of a split.
+
+    ``columns`` are by default a frame's. ``given`` are further arguments that may have an index.
+    """
     classes = np.unique(labels, return_inverse=True)[1]
-    stop(repeats(_plain_columns(X) if columns is None else columns, classes, groups=groups))
+    stop(repeats(plain_columns(X) if columns is None else columns, classes, groups=groups))
+    copied = None
     if groups is None and len(labels):
         rows = content.signatures([content.as_codes(X)])
-        stop(copies((rows >> np.uint64(11)).astype(float), classes))
+        copied = copies((rows >> np.uint64(11)).astype(float), classes)
+    # Copied rows bring their index along, which is no second fault.
+    stop(copied or repeating_index(classes, X, *given, groups=groups))
 
 
-def _plain_columns(X: Any) -> dict[str, NDArray[Any]]:
+def plain_columns(X: Any) -> dict[str, NDArray[Any]]:
+    """A frame's columns, as numbers or as text."""
     if not (hasattr(X, "columns") and hasattr(X, "__array__")):
         return {}
     return {

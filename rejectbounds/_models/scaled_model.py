@@ -195,8 +195,18 @@ class ScaledModel(Shown, ComparedByValue):
         """The columns of rows that a promise is to cover."""
         columns = self._columns(X)
         with reviewing(overrule):
-            stop(self._encoding.lost_column(columns) if self.certificate or self.test else None)
+            if self.certificate or self.test:
+                stop(self._encoding.lost_column(columns))
+                for finding in self._encoding.other_units(self._without_barred(columns)):
+                    stop(finding)
         return columns
+
+    def _without_barred(self, columns: list[Cells]) -> list[Cells]:
+        """A row that is rejected as novel gets no wrong answer, whatever its units."""
+        if not self.rejects_novel:
+            return columns
+        novel = self._novel(self._scaled(self._encoded(columns)), self._encoding.unseen(columns))[0]
+        return [cells[~novel] for cells in columns]
 
     @property
     def _has_no_rule(self) -> bool:
@@ -239,7 +249,7 @@ class ScaledModel(Shown, ComparedByValue):
         Raises
         ------
         ValueError
-            If the model has no ``test``.
+            If the model has no ``test``. A `FindingError`, as in `explain`.
         """
         if self.test is None:
             raise ValueError("this model has no diagnostic test: use explain for its rejects")
@@ -271,7 +281,7 @@ class ScaledModel(Shown, ComparedByValue):
         ------
         ValueError
             If the certified rule accepts no row. A `FindingError`, if a column has far more gaps
-            than the promise allows for.
+            than the promise allows for, or seems to be in other units.
         """
         columns = self._served(X, overrule)
         standard = self._scaled(self._encoded(columns))

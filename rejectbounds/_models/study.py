@@ -14,7 +14,8 @@ from reject_geometry._common.checks import open_fraction
 from reject_geometry._common.progress import progress
 
 from .._certify.certificate import Certificate
-from .._core.checks import Overrule, overruled, reviewing
+from .._core.checks import Overrule, overruled, reviewing, stop
+from .._core.checks.features import leak
 from .._core.columns import Named, check_same_rows
 from .._core.dealer import Lottery, SplitSeed, share_of_rows
 from .._core.labels import Label, classes_in
@@ -137,7 +138,8 @@ def study(
     Raises
     ------
     FindingError
-        If rows are copies, or a column shows several rows of one patient.
+        If rows are copies, a column or the index shows several rows of one patient, or a feature
+        is the target itself.
 
     Examples
     --------
@@ -148,13 +150,17 @@ def study(
     """
     check_same_rows(X=X, y=y, groups=groups)
     table = FeatureTable.of(X, feature_names)
+    given = X, y
     y = as_labels("y", y)
     classes = _checked_classes(y, len(table))
+    positions = np.searchsorted(classes, y)
     codes = None if groups is None else _checked_groups(groups, len(y))
     with reviewing(overrule):
         columns = dict(zip(table.names, table.columns, strict=True))
         table = table.without_identifiers(groups, is_frame=hasattr(X, "columns"))
-        check_rows(table.cells, y, codes, columns)
+        check_rows(table.cells, y, codes, columns, given)
+        for name, cells in zip(table.names, table.columns, strict=True):
+            stop(leak(name, cells, positions))
         findings = overruled()
     asked: dict[str, Any] = {
         "max_error": max_error,
@@ -172,7 +178,7 @@ def study(
     _check_rule(family, reject_novel, theta, is_test=diagnosis.asks_for_test(asked))
     d_p = classifier_vc_dimension(table.dimension(slice(None)), len(classes), prototypes_per_class)
     # Not stratified: the guarantees need each part to be plain independent draws.
-    lottery = Lottery(rng, table.cells, np.searchsorted(classes, y), groups=codes)
+    lottery = Lottery(rng, table.cells, positions, groups=codes)
     dealer = lottery.dealer()
     test_share = open_fraction("test_share", test_share)
     test_rows = dealer.deal(share_of_rows(test_share, len(dealer.undealt), spare=3))
@@ -184,7 +190,7 @@ def study(
     cut_rows = dealer.deal(len(dealer.undealt) // 3) if reject_novel else None
     validation_rows = dealer.deal()
 
-    encoding = Encoding.fit(table.names, table.columns, training_rows)
+    encoding = Encoding.fit(table.names, table.columns, positions, training_rows)
     X = encoding.encoded(table.columns)
     center, scale = _scaler(X, y, training_rows)
     standard = (X - center) / scale

@@ -10,12 +10,12 @@ import numpy as np
 from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .._core.checks import Finding, stop
+from .._core.checks.repeats import IDENTIFIER
 from .encoding import Cells, Encoding, columns_of, gaps, typed
 from .novelty import Novelty
 
 FAR = 1e6  # where an unseen category lies for the novelty test, in standard deviations
 _FEWEST_ROWS = 5  # that a novelty test can be learned from
-IDENTIFIER = r"(?i:.*[ _.-]id|id[ _.-].*|(sample|patient|subject|case|record|user)?id)|.*[a-z]I[Dd]"
 _SHORTEST_COUNT = 10  # fewer rows than this may count upwards by chance
 
 

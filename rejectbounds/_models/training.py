@@ -1,5 +1,6 @@
 """The rows that train a scikit-learn estimator, and the fit parameters that go with them."""
 
+import copy
 from numbers import Integral
 from typing import Any
 
@@ -19,8 +20,11 @@ from .._core.dealer import Lottery, SplitSeed, share_of_rows
 _SEEDS = 2**31 - 1
 
 
-def lottery_of(X: Any, labels: NDArray[Any], groups: Ints | None, rng: SplitSeed) -> Lottery:
-    lottery = Lottery(rng, X, np.unique(labels, return_inverse=True)[1], groups=groups)
+def lottery_of(
+    X: Any, labels: NDArray[Any], groups: Ints | None, rng: SplitSeed, n_segments: int = 1
+) -> Lottery:
+    classes = np.unique(labels, return_inverse=True)[1]
+    lottery = Lottery(rng, X, classes, groups=groups, n_segments=n_segments)
     if len(labels):
         lottery.seed = check_random_state(lottery.seed).randint(_SEEDS)  # as scikit-learn reads one
     return lottery
@@ -58,6 +62,14 @@ def routed(router: Any, groups: Any, fit_params: dict[str, Any]) -> dict[str, An
         return dict(process_routing(router, "fit", **fit_params, **of_groups).estimator.fit)
     splitter = get_routing_for_object(getattr(router.estimator, "cv", None))
     return fit_params | of_groups if splitter.consumes("split", ["groups"]) else fit_params
+
+
+def snapshot(frozen: Any) -> Any:
+    """A copy, since its owner may fit the original again."""
+    try:
+        return copy.deepcopy(frozen)
+    except TypeError:  # it holds a handle, as a client of a served model does
+        return frozen
 
 
 def trained(

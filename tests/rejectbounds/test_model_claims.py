@@ -62,7 +62,7 @@ def test_a_studys_diagnostic_promise_holds_with_groups():
         rows, labels, patient = patients(300, seed, visits=10)
         result = rb.study(rows, labels, groups=patient, kappa=0.2, confidence=0.9, **CLAIMS)
         assert result.certificate
-        results = result.model.decide(GRID)
+        results = result.model.decide(GRID, overrule="units")  # it reaches far beyond any patient
         failures.append(breaks_claims(results == "negative", results == "positive"))
     assert not too_often(failures, 0.1)
 

@@ -16,7 +16,8 @@ CHECKS = (
     "reuse",  # rows that the rule was chosen on, or that were read before
     "selection",  # rows that were picked by the rule's own decisions
     "order",  # sorted rows, where their order of arrival matters
-    "units",  # a marker unlike any mix of the certified cases and controls
+    "leak",  # the target among a model's features
+    "units",  # a marker or a feature unlike any mix of the certified classes
     "codes",  # a number that stands for a missing value
     "scores",  # scores that mean something else than the rule takes them for
     "predictions",  # other predictions than those that the promise covers

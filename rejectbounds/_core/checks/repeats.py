@@ -19,6 +19,8 @@ from .. import special
 from .finding import Finding
 from .review import worded
 
+# The name of a column that is no feature, whether or not it repeats.
+IDENTIFIER = r"(?i:.*[ _.-]id|id[ _.-].*|(sample|patient|subject|case|record|user)?id)|.*[a-z]I[Dd]"
 _PERSON = r"patient|subject|participant|person"
 _CASE = r"case|record|sample|user|customer|question|ticket|conversation|session"
 _USUAL = rf"mrn|uuid|rowindex|({_PERSON})(id|no|nr|num|number)?|({_CASE})id"

@@ -16,6 +16,7 @@ from .finding import Finding
 Codes = NDArray[np.uint32]
 
 _FINGERPRINTS = 256
+_DECIMALS = (2, 3, 4, 5, 6)  # to which an export may round scores
 _SLACK = 1.6  # in the square root of a count, whose standard error is a half
 _SAME_TALLY_BY_CHANCE = 1e-4
 _SAME_RUN_BY_CHANCE = 1e-8
@@ -36,24 +37,27 @@ SENT_AGAIN = Finding(
 
 
 def fingerprints_of(score: Floats) -> tuple[int, ...]:
-    """A checksum of all the scores, and then the codes of a few.
+    """Checksums of all the scores, as they are and rounded, and then the codes of a few.
 
     They are drawn at random, since evenly spaced ones would hide the ties of a sorted file.
     """
     codes = _codes(score)
     some = np.random.default_rng(0).choice(codes, min(len(codes), _FINGERPRINTS), replace=False)
-    return _checksum(codes), *some.tolist()
+    rounded = (_checksum(_rounded(score, it)) for it in _DECIMALS)
+    return _checksum(codes), *rounded, *some.tolist()
 
 
 def has_fingerprints(fingerprints: Sequence[int], score: Floats) -> bool:
     """Whether certified rows are among these."""
-    if not fingerprints:
+    checksums, some = np.split(np.array(fingerprints, np.uint32), [1 + len(_DECIMALS)])
+    if not len(some):
         return False
-    checksum, *some = fingerprints
     codes = _codes(score)
-    if checksum == _checksum(codes) and is_rare_tally(np.unique(codes, return_counts=True)[1]):
+    if _checksum(codes) in checksums and is_rare_tally(np.unique(codes, return_counts=True)[1]):
         return True
-    return _share_rows(np.array(some, np.uint32), codes)
+    return _share_rows(some, codes) or any(
+        _lie_among(_rounded(some.view(np.float32), it), _rounded(score, it)) for it in _DECIMALS
+    )
 
 
 def is_rare_tally(counts: Ints) -> bool:
@@ -112,6 +116,18 @@ def _share_rows(first: Codes, second: Codes) -> bool:
     return bool(max(split - _SLACK, 0) ** 2 > 2 * (in_first + _SLACK) * (in_second + _SLACK))
 
 
+def _lie_among(few: Codes, many: Codes) -> bool:
+    """Whether too few of the values are missing among the many, for all that occur there once.
+
+    A Poisson count of mean b is 0, 1 or 2 with chances that go as 1, b and b²/2. So for any two
+    populations, the mean numbers of such values obey once² ≤ 2 · never · twice.
+    """
+    few, many = np.unique(few), np.sort(many)
+    times = many.searchsorted(few, "right") - many.searchsorted(few)
+    never, once, twice = np.sqrt(np.bincount(times, minlength=3)[:3])
+    return bool(max(once - _SLACK, 0) ** 2 > math.sqrt(2) * (never + _SLACK) * (twice + _SLACK))
+
+
 def _log_chance_in_order(counts: NDArray[Any]) -> float:
     """The most that any population gives to one sequence of values with these counts."""
     counts = counts[counts > 0]
@@ -122,6 +138,11 @@ def _checksum(codes: Codes) -> int:
     """The same in any order."""
     mixed = codes * np.uint32(0x9E3779B1)
     return int((mixed ^ (mixed >> 15)).sum(dtype=np.uint32))
+
+
+def _rounded(score: NDArray[Any], decimals: int) -> Codes:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return _codes(score.astype(float).round(decimals))
 
 
 def _codes(score: Floats) -> Codes:

@@ -55,16 +55,21 @@ def units(values: Floats, classes: Sequence[Spread]) -> Finding | None:
     )
 
 
+def widened(least: float, greatest: float) -> tuple[float, float]:
+    """A range of values with room for drift, which is by ratios if none is negative."""
+    if least < 0:
+        room = (greatest - least) / 2
+        return least - room, greatest + room
+    ratio = max((greatest / least) ** 0.1, 1.5) if least > 0 else 3
+    return least / ratio, greatest * ratio
+
+
 def _is_explained(batch: Floats, known: list[Floats], sizes: list[int]) -> bool:
     least, greatest = min(it[0] for it in known), max(it[-1] for it in known)
     if min(map(len, known)) <= 2:  # an older file holds only the range
-        room = (greatest - least) / 2
-        ratio = max((greatest / least) ** 0.1, 1.5) if least > 0 else 3
-        low, high = (
-            (least / ratio, greatest * ratio) if least >= 0 else (least - room, greatest + room)
-        )
+        low, high = widened(least, greatest)
         outside = np.mean((batch < low) | (batch > high))
-        return not _exceeds(outside, _STRAYS + 4 / (min(sizes) + 4), len(batch))
+        return not exceeds(outside, _STRAYS + 4 / (min(sizes) + 4), len(batch))
     if least >= 0:
         batch, *known = _logarithms(batch, *known)
     elif min(sizes) >= _QUANTILES and _is_shrunk(batch, known):
@@ -96,7 +101,7 @@ def _some_mix_fits(batch: Floats, known: list[Floats], sizes: list[int], by_rati
     of_controls, of_cases = np.concatenate(allowed, axis=1) + _STRAYS
     prevalences = np.linspace(0, 1, 51)[:, None]
     mixes = of_controls + prevalences * (of_cases - of_controls)
-    return not (_exceeds(np.concatenate(shown), mixes, len(batch)).any(axis=1).all())
+    return not (exceeds(np.concatenate(shown), mixes, len(batch)).any(axis=1).all())
 
 
 def _drift(quantiles: Floats, by_ratio: bool) -> float:
@@ -118,10 +123,10 @@ def _is_shrunk(batch: Floats, known: list[Floats]) -> bool:
     """Larger units draw a marker of both signs toward 0, where it leaves no tail too heavy."""
     reach = min(np.ptp(np.quantile(it, [0.25, 0.75])) for it in known) / 2
     near = np.mean((np.abs(batch) < reach) & (batch != 0))
-    return bool(_exceeds(near, _MOST_NEAR_ZERO, len(batch)))
+    return bool(exceeds(near, _MOST_NEAR_ZERO, len(batch)))
 
 
-def _exceeds(seen: ArrayLike, most: ArrayLike, n: int) -> Mask:
+def exceeds(seen: ArrayLike, most: ArrayLike, n: int) -> Mask:
     """By more than chance, after Chernoff's bound. A service that decides has no scipy."""
     seen, most = np.clip(seen, 1e-12, 1 - 1e-12), np.minimum(most, 1 - 1e-12)
     divergence = seen * np.log(seen / most) + (1 - seen) * np.log((1 - seen) / (1 - most))

@@ -4,6 +4,7 @@ import numpy as np
 
 from reject_geometry import PrototypeModel
 
+from ..._core.checks.features import Extent
 from ..._models.encoding import Column, Encoding
 from ..._models.novelty import Novelty
 from ..._models.scaled_model import ScaledModel
@@ -12,6 +13,7 @@ from .document import Content
 from .fields import as_label, as_numbers, of_certificate, picked, to_certificate
 
 _OF_COLUMN = ("name", "fill", "categories", "low", "high", "step", "most_gaps")
+_OF_EXTENT = ("least", "greatest", "low", "high", "variation")
 _OF_NOVELTY = (
     "centers",
     "owners",
@@ -49,7 +51,7 @@ def of_scaled_model(scaled: ScaledModel) -> Content:
         **of_model(scaled.model),
         "certificate": None if certificate is None else of_certificate(certificate),
         "test": None if scaled.test is None else of_test(scaled.test),
-        "encoding": scaled.encoding and [picked(it, _OF_COLUMN) for it in scaled.encoding.columns],
+        "encoding": scaled.encoding and list(map(_of_column, scaled.encoding.columns)),
         "novelty": novelty and {n: np.asarray(getattr(novelty, n)).tolist() for n in _OF_NOVELTY},
         "rejects_novel": scaled.rejects_novel,
         "limits": scaled.limits and as_numbers(scaled.limits),
@@ -71,8 +73,15 @@ def to_scaled_model(content: Content) -> ScaledModel:
     )
 
 
+def _of_column(column: Column) -> Content:
+    extent = column.extent and picked(column.extent, ("n", *_OF_EXTENT))
+    return picked(column, _OF_COLUMN) | {"extent": extent}
+
+
 def _to_column(saved: Content) -> Column:
     saved = {"most_gaps": 1.0} | saved
     values = {name: saved[name] for name in _OF_COLUMN}
     values["categories"] = tuple(saved["categories"])
+    if extent := saved.get("extent"):
+        values["extent"] = Extent(int(extent["n"]), *(float(extent[it]) for it in _OF_EXTENT))
     return Column(**values)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.checks import stop
-from ..._core.checks.repeats import repeats
+from ..._core.checks.repeats import IDENTIFIER, repeats
 from . import columns
 from .cells import show
 from .independence import other_columns
@@ -20,7 +20,6 @@ from .numbers import read_matrix
 from .partition import read_groups
 from .table import CellError, Table
 
-_IDENTIFIER = r"(?i:.*[ _.-]id|id[ _.-].*|(sample|patient|subject|case|record|user)id)|.*[a-z]I[Dd]"
 _SHORTEST_COUNT = 10  # fewer rows than this may count upwards by chance
 
 
@@ -66,7 +65,7 @@ def read_features(
     target = columns.label_column(table, label)
     left_out = {target, *table.lists, *map(table.position, ignore)}
     indexes = set(columns.named(table, "index"))
-    indexes |= {i for i, name in enumerate(table.columns) if re.fullmatch(_IDENTIFIER, name)}
+    indexes |= {i for i, name in enumerate(table.columns) if re.fullmatch(IDENTIFIER, name)}
     indexes |= {i for i, name in enumerate(table.columns) if name in table.indexes}
     used = [i for i in range(len(table.columns)) if i not in left_out | indexes]
     check_limit(table.source, len(used), MAX_FEATURES, "features")
