@@ -119,12 +119,8 @@ def read_log(
     check_rows(table, rows, truth)
     if column is None and needs_labels:
         raise columns.not_found(table, "truth", f"--{role} COLUMN")
-    if column is not None:
-        is_sure = flags[role] is not None or table.columns[column] == saved.get(role)
-        if not is_sure or column in columns.named(table, _DECISION):
-            _refuse_copy(table, column, truth, rows)
-        if role == "label" and flags[role] is None:
-            _refuse_predictions(table, column, truth, rows)
+    if column is not None and truth is not None:
+        _refuse_answers(table, column, truth, rows, flags[role], saved.get(role))
     if isinstance(rows, Scores):
         answers.check_predictions(table, rows)
     arguments = _arguments(rows, role, truth)
@@ -161,10 +157,8 @@ def read_plain_log(table: Table, flags: dict[str, Any]) -> Log:
     rows.layout.update({key: it for key, it in labelled.layout.items() if key in _SCALE_KEYS})
     classes = rows.classes.tolist()
     truth = _read_truth(table, role, column, classes, flags["loss_range"])
-    if not roles or column in columns.named(table, _DECISION):
-        _refuse_copy(table, column, truth, rows)
-    if role == "label" and not roles:
-        _refuse_predictions(table, column, truth, rows)
+    if truth is not None:
+        _refuse_answers(table, column, truth, rows, flags[role], None)
     arguments = _arguments(rows, role, truth) | {"classes": classes or None}
     if rows.layout.keys() & _SCALE_KEYS:
         arguments["scores"] = named_arguments(rows)["scores"]
@@ -265,37 +259,23 @@ def _check_segments(table: Table, rows: Scores | Markers) -> None:
         raise table.error(is_text.index(True), table.position(rows.layout["by"]), problem)
 
 
-def _refuse_predictions(table: Table, column: int, truth: Any, rows: Scores | Markers) -> None:
+def _refuse_answers(
+    table: Table, column: int, truth: Any, rows: Scores | Markers, given: str | None, saved: Any
+) -> None:
     """What was the truth's name in the certified table may be the predictions' in this one."""
-    if truth is None or (isinstance(rows, Scores) and rows.y_pred is not None):
-        return
-    if column in columns.named(table, "label_or_prediction"):
-        columns.choose(table, None, "--label", "label")  # refuses a second usual name
-    scores = rows.marker.values if isinstance(rows, Markers) else rows.scores
-    answers.refuse_answers_as_truth(table, column, truth.compressed(), scores[~truth.mask])
-
-
-def _refuse_copy(table: Table, column: int, truth: Any, rows: Scores | Markers) -> None:
-    """A column that was only guessed to be the truth must differ from the answers somewhere."""
-    if truth is None:
-        return
-    if isinstance(rows, Markers):
-        decisions = columns.named(table, _DECISION)
-        cells = table.arrays([f"coalesce(c{i}::VARCHAR, '')" for i in [column, *decisions]])
-        is_copy = any(
-            (each == cells[0])[~truth.mask].all()
-            for each, i in zip(cells[1:], decisions, strict=True)
-            if i != column
-        )
-    elif len(rows.classes):
-        largest = rows.y_pred is None
-        predicted = rows.classes[rows.scores.argmax(axis=1)] if largest else rows.y_pred
-        is_copy = bool((truth == predicted).all())
+    decisions = columns.named(table, _DECISION)
+    is_guess = column in decisions or (given is None and table.columns[column] != saved)
+    if isinstance(rows, Markers):  # whose answers stand in the table as words
+        scores = rows.marker.values
+        texts = [f"coalesce(c{i}::VARCHAR, '')" for i in [column, *set(decisions) - {column}]]
+        cells, *served = table.arrays(texts)
+        truth = np.ma.array(cells, mask=truth.mask) if served and is_guess else truth
+    elif rows.y_pred is not None or not len(rows.classes):
+        scores, served = None, [rows.y_pred] if len(rows.classes) else []
     else:
-        is_copy = False
-    if is_copy:
-        raise ValueError(
-            f"{table.source}: column {show(table.columns[column])} always agrees with the rule's "
-            "answers, so it may hold decisions and not the truth. Name the true classes with "
-            "--label, in a column that is not called 'decision'"
-        )
+        scores, served = rows.scores, [rows.classes[rows.scores.argmax(axis=1)]]
+    if given is not None:
+        scores = None
+    if scores is not None and column in columns.named(table, "label_or_prediction"):
+        columns.choose(table, None, "--label", "label")  # refuses a second usual name
+    answers.refuse_answers_as_truth(table, column, truth, scores, served if is_guess else ())

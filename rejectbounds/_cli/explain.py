@@ -7,13 +7,13 @@ import click
 from reject_geometry import PrototypeModel
 
 from .._io.saved import load
-from .._io.tables import Table, read_named_features, write_table
+from .._io.tables import Table, read_named_features
 from .._io.tables.cells import show
 from .._io.tables.mixed import read_cells
 from .._models.scaled_model import ScaledModel
 from .._report.explanation import ExplainedRows, weightiest_features
 from . import _options as options
-from ._files import check_table_output, open_table
+from ._files import check_table_output, open_table, write_output
 from ._output import FAILED, say, say_json
 
 
@@ -84,7 +84,7 @@ def command(
         results = None if model.test is None else model.decide(X)
         rows = ExplainedRows(model, X, explanation, features, moved, results)
         if output is not None:
-            write_table(table, rows.columns(), output)
+            write_output(table, rows.columns(), output)
         if as_json:
             names: dict[str, Any] = {
                 "feature_names": model.feature_names,

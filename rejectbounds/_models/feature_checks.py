@@ -1,6 +1,6 @@
 """The checks on the features of any estimator, which may ignore some of the columns it is given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,8 +20,8 @@ _PROBED_ROWS = 200
 
 def check_leaks(X: Any, classes: Ints, scorer: Scorer) -> None:
     for position, (name, cells) in enumerate(_columns(X).items()):
-        if (finding := leak(name, cells, classes)) and _is_used(X, position, scorer):
-            stop(finding)
+        if finding := leak(name, cells, classes):
+            stop(finding if _is_used(X, scorer, position) else None)
 
 
 def extents_of(X: Any, classes: Ints) -> dict[str, Extent | None]:
@@ -36,11 +36,16 @@ def check_units(X: Any, extents: dict[str, Extent | None], scorer: Scorer) -> No
     names = list(columns)
     if not columns.keys() & extents.keys() and len(columns) == len(extents):
         names = list(extents)  # an array in place of a frame, or the reverse
+    suspects = {}
     for position, (name, cells) in enumerate(zip(names, columns.values(), strict=True)):
-        if (seen := extents.get(name)) and _are_numbers(cells):
-            finding = feature_units(name, cells.astype(float), seen)
-            if finding and _is_used(X, position, scorer, seen.least, seen.greatest):
-                stop(finding)
+        seen = extents.get(name) if _are_numbers(cells) else None
+        if seen and (finding := feature_units(name, cells.astype(float), seen)):
+            suspects[position] = seen, finding
+    # With the other suspects as they are, saturated scores would seem to depend on none.
+    mended = {position: (seen.low + seen.high) / 2 for position, (seen, _) in suspects.items()}
+    for position, (seen, finding) in suspects.items():
+        ends = [mended | {position: end} for end in (seen.least, seen.greatest)]
+        stop(finding if _is_used(X, scorer, position, ends) else None)
 
 
 def _columns(X: Any) -> dict[str, NDArray[Any]]:
@@ -56,21 +61,22 @@ def _are_numbers(cells: NDArray[Any]) -> bool:
     return cells.dtype.kind in "iuf"
 
 
-def _is_used(X: Any, position: int, scorer: Scorer, *trials: float) -> bool:
-    """Whether the scores change with these values in the column, or else with its own, shuffled."""
-    if not (hasattr(X, "iloc") or isinstance(X, np.ndarray)):
-        return True
-    rng = np.random.default_rng(0)
-    rows = _safe_indexing(X, rng.permutation(len(X))[:_PROBED_ROWS])
-    scores = scorer(rows)
-    own = _safe_indexing(rows, position, axis=1)
-    own = getattr(own, "array", own)  # without a frame's index, which would undo the shuffle
-    for values in [np.full(len(own), it) for it in trials] or [own[rng.permutation(len(own))]]:
-        changed = rows.copy()
-        if hasattr(X, "iloc"):
+def _is_used(X: Any, scorer: Scorer, position: int, trials: Sequence[dict[int, Any]] = ()) -> bool:
+    """Whether two trials of values give other scores; by default, the column's own and reversed."""
+    if hasattr(X, "columns") and not hasattr(X, "iloc"):
+        return True  # another library's frame, which we cannot change
+    X = X if hasattr(X, "iloc") else np.asarray(X)
+    rows = _safe_indexing(X, np.random.default_rng(0).permutation(len(X))[:_PROBED_ROWS])
+    own = rows.iloc[:, position].array if hasattr(X, "iloc") else rows[:, position]
+    first, second = (scorer(_with(rows, it)) for it in trials or ({}, {position: own[::-1]}))
+    return not np.allclose(first, second, rtol=1e-9, atol=0)
+
+
+def _with(rows: Any, columns: dict[int, Any]) -> Any:
+    changed = rows.copy()
+    for position, values in columns.items():
+        if hasattr(rows, "iloc"):
             changed.isetitem(position, values)
         else:
             changed[:, position] = values
-        if not np.allclose(scorer(changed), scores, rtol=1e-9, atol=0):
-            return True
-    return False
+    return changed

@@ -16,6 +16,7 @@ from .units import exceeds, widened
 _SAME_BY_CHANCE = 1e-9  # that an unrelated column sorts the rows just as their classes do
 _STRAYS = 0.1  # the share of a batch that may lie anywhere
 _TAIL = 0.01  # of a class, on each side of its usual values
+_MOST_IN_TAIL = 1 / 3  # of a batch; a drift of 1.5 standard deviations puts a fifth there
 _LEAST_FACTOR = 1.5  # between two units; calendar years move by less
 
 
@@ -42,9 +43,9 @@ def leak(name: str, cells: NDArray[Any], classes: Ints) -> Finding | None:
 
 @dataclass(frozen=True)
 class Extent:
-    """What is kept of a feature's ``n`` values, to tell other units from another mix of cases."""
+    """What is kept of a feature's values, to tell other units from another mix of cases."""
 
-    n: int
+    n: int  # the rows of the rarest class
     least: float
     greatest: float
     low: float  # hardly a row of any class lies below this
@@ -63,11 +64,11 @@ class Extent:
         usual += [_at(it, share) for it in by_class for share in (_TAIL, 1 - _TAIL)]
         variation = float(np.median([_variation(it) for it in by_class]))
         ends = float(values.min()), float(values.max())
-        return cls(len(values), *ends, min(usual), max(usual), variation)
+        return cls(min(map(len, by_class)), *ends, min(usual), max(usual), variation)
 
 
 def feature_units(name: str, values: Floats, seen: Extent) -> Finding | None:
-    """The finding that many values lie far outside all that were seen, or most in one tail.
+    """The finding that some values lie far outside all that were seen, or many in one tail.
 
     Rows of one patient or one age group may all lie in a tail too, but they vary less.
     """
@@ -77,11 +78,12 @@ def feature_units(name: str, values: Floats, seen: Extent) -> Finding | None:
     least, greatest = widened(seen.least, seen.greatest)
     far = np.count_nonzero((values < least) | (values > greatest)) / n
     in_tail = max(np.count_nonzero(values < seen.low), np.count_nonzero(values > seen.high)) / n
-    if far <= _STRAYS and in_tail <= 0.5:
+    if far <= _STRAYS and in_tail <= _MOST_IN_TAIL:
         return None
     values = np.sort(values)
-    unseen = 4 / (seen.n + 4)  # the share of the population that so few rows may have missed
-    is_moved = exceeds(in_tail, 0.5 + unseen, n) and _variation(values) > seen.variation / 2
+    unseen = 4 / (seen.n + 4)  # the share of a class that so few rows may have missed
+    is_varied = _variation(values) > seen.variation / 2
+    is_moved = is_varied and exceeds(in_tail, _MOST_IN_TAIL + unseen, n)
     if not (is_moved or exceeds(far, _STRAYS + unseen, n)):
         return None
     mostly = [_at(values, 0.05), _at(values, 0.95)]

@@ -1,6 +1,6 @@
 """A model's own answers in a table, which are neither the truth nor always the rule's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -16,18 +16,29 @@ from .table import Table
 _FEWEST_ROWS = 20  # among fewer, a good model often makes no error
 
 
-def refuse_answers_as_truth(table: Table, column: int, truth: NDArray[Any], scores: Any) -> None:
-    """For a "label" that no flag named: predictions follow from the scores, at any cut-off."""
-    is_judged = len(truth) >= _FEWEST_ROWS and columns.may_be_predictions(table, column)
-    if is_judged and _follow_from(truth, scores):
+def refuse_answers_as_truth(
+    table: Table, column: int, truth: NDArray[Any], scores: Any, answers: Iterable[Any] = ()
+) -> None:
+    """For a truth that was only guessed, with its gaps masked. It must differ from any ``answers``.
+
+    If its name may be the predictions', it must not follow from the ``scores`` at any cut-off.
+    """
+    has_label = ~np.ma.getmaskarray(truth)
+    labels = np.ma.getdata(truth)[has_label]
+    is_copy = any((it[has_label] == labels).all() for it in answers)
+    is_judged = scores is not None and columns.may_be_predictions(table, column)
+    if is_copy or (is_judged and _follow_from(labels, scores[has_label])):
         raise ValueError(
             f"{table.source}: column {show(table.columns[column])} follows from the scores in "
-            "every row, so it may hold the model's predictions. Name the true classes with --label"
+            "every row, so it may hold the model's predictions. Name the true classes with "
+            "--label, in a column that is not called 'decision'"
         )
 
 
 def _follow_from(labels: NDArray[Any], scores: NDArray[np.float64]) -> bool:
     """Whether the largest score tells the label, or a cut-off on one score parts the two."""
+    if len(labels) < _FEWEST_ROWS:
+        return False
     classes, codes = np.unique(labels, return_inverse=True)
     if scores.ndim == 2:
         largest = scores.argmax(axis=1)

@@ -156,7 +156,7 @@ def test_the_output_of_apply_with_some_labels_is_a_log(run, certificate):
     assert "own decisions" in run("monitor c.json log.csv --label decision", 2).stderr
     assert "used twice" in run("monitor c.json log.csv --label predicted", 2).stderr
     write(pd.read_csv("log.csv").assign(label=lambda log: log.decision), "log.csv")
-    assert "may hold decisions" in run("monitor c.json log.csv", 2).stderr
+    assert "may hold the model's predictions" in run("monitor c.json log.csv", 2).stderr
 
 
 def test_without_labels_the_promise_is_said_to_be_unchecked(run, scores):
