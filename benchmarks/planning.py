@@ -31,11 +31,11 @@ def success(plan, rng):
     successes = 0
     for _ in range(STUDIES):
         u, chance = rng.random((2, plan.n))
-        wrong = (u > plan.coverage) | (chance < plan.expected_error)
+        wrong = (u > plan.expected["coverage"]) | (chance < plan.expected["error"])
         certificate = rb.certify(
             wrong, 1 - u, y_pred=np.zeros_like(wrong), **plan.certify_arguments
         )
-        successes += certificate.accepts(1 - u[u <= plan.coverage]).all()
+        successes += certificate.accepts(1 - u[u <= plan.expected["coverage"]]).all()
     return successes / STUDIES
 
 

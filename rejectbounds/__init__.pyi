@@ -15,11 +15,10 @@ from ._models.scorer import cost_scorer as cost_scorer
 from ._models.study import study as study
 from ._models.study_result import FamilyResult as FamilyResult
 from ._models.study_result import Study as Study
-from ._planning.from_pilot import plan_from_pilot as plan_from_pilot
-from ._planning.pilot import PilotPlan as PilotPlan
 from ._planning.plan import Plan as Plan
-from ._planning.planner import plan_for_size as plan_for_size
-from ._planning.planner import plan_validation as plan_validation
+from ._planning.threshold.from_pilot import plan_from_pilot as plan_from_pilot
+from ._planning.threshold.from_rates import plan_for_size as plan_for_size
+from ._planning.threshold.from_rates import plan_validation as plan_validation
 from ._rejectors.curves import ErrorRejectCurve as ErrorRejectCurve
 from ._rejectors.curves import RiskCoverageCurve as RiskCoverageCurve
 from ._rejectors.curves import error_reject_curve as error_reject_curve

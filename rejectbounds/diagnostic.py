@@ -2,8 +2,7 @@
 
 from ._diagnostic.certificate import DiagnosticCertificate
 from ._diagnostic.certify import certify
-from ._planning.diagnostic.pilot import plan_from_pilot
-from ._planning.diagnostic.plan import DiagnosticPlan
-from ._planning.diagnostic.planner import plan
+from ._planning.diagnostic.from_pilot import plan_from_pilot
+from ._planning.diagnostic.from_rates import plan
 
-__all__ = ["DiagnosticCertificate", "DiagnosticPlan", "certify", "plan", "plan_from_pilot"]
+__all__ = ["DiagnosticCertificate", "certify", "plan", "plan_from_pilot"]

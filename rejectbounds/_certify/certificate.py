@@ -22,7 +22,8 @@ from .._core.labels import Label
 from .._core.outcomes import new_losses
 from .._core.rows import Rows
 from .._core.sample import Sample
-from .._planning.pilot import PilotPlan, rows_needed
+from .._planning.plan import Plan
+from .._planning.threshold.pilot import rows_needed
 from .._rejectors.rejector import Rejector
 from .._rejectors.risk import decisions
 from .describe import SegmentTable
@@ -293,7 +294,7 @@ class Certificate(Shown):
         rows = self.rejector._rows(scores, y_pred)
         return new_losses(self.judged_by, truths[self.judged_by], rows, self.loss_range, self.costs)
 
-    def rows_needed(self, *, power: float = 0.9, pilot_confidence: float = 0.8) -> PilotPlan:
+    def rows_needed(self, *, power: float = 0.9, pilot_confidence: float = 0.8) -> Plan:
         """Where an error cap was not met, estimate the new rows that would meet it.
 
         Parameters
@@ -303,7 +304,7 @@ class Certificate(Shown):
 
         Returns
         -------
-        PilotPlan
+        Plan
             For a single threshold, or one for each class.
 
         Raises

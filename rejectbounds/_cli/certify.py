@@ -12,7 +12,7 @@ from .._certify.groups import GROUP_METHODS
 from .._claims._request import check_combination, keywords
 from .._core.kinds.measures import MEASURES
 from .._io.tables import Scores
-from .._planning.prospect import MAX_PLANNED_CLASSES
+from .._planning.threshold.aim import MAX_PLANNED_CLASSES
 from .._rejectors.families import FAMILIES
 from .._report import certificate as shown
 from . import _caps as caps

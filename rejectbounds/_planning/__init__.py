@@ -1,1 +1,1 @@
-"""How many validation rows `certify` needs."""
+"""The size and the power of a study."""

@@ -1,4 +1,4 @@
-"""A planned study, and its paragraph for a protocol."""
+"""A planned study."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,240 +10,227 @@ from reject_geometry._common.arrays import Floats
 from reject_geometry._common.checks import count
 from reject_geometry._common.display import Shown
 
-from .._claims._result import ClaimResult, clauses_of
+from .._core.checks import Finding, overruled_in_words
+from .._core.dealer import fresh_seed_in_words
 from .._core.labels import Label
-from .._core.wording import joined, percent
-from .._stats.power import EVERY_SIZE_UP_TO, MAX_ROWS
+from .._core.wording import percent
+from .._stats.power import MAX_ROWS, Power
 from .._vc.split import SampleSize
-from .design import Design
-from .prospect import Prospect, checked_prospect
-
-_KEYWORD_FIELDS = ("max_error", "reject_cost", "max_reject")
+from .protocol import assumption_of, paragraph, success
+from .study import Sizes, Study
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Plan(Shown):
-    """A number of validation rows with its power. Print it for the protocol's paragraph.
+    """The size of a study, with its power. Print it for the protocol's paragraph.
+
+    What does not apply to a study is None.
 
     Attributes
     ----------
-    n : int
-        The rows to hand to `certify` or `validate`; the patients, if ``grouped``. A sequential
-        test has confirmed the cap by then with the chance ``power``.
-    power : float
-        The chance of success with ``n`` rows, if the assumed threshold exists.
-    n_enrolled : int
-        The cases to enrol, given the dropout.
-    published : SampleSize or None
-        The rows that the published bound needs for the same claim, training rows included; None
-        where it cannot make that claim.
-    is_estimate : bool
-        Whether the assumptions were estimated from a pilot.
-    target_power : float
+    n : int or None
+        For a classifier, the rows to hand to `certify` or `validate`; the patients, if
+        ``grouped``. A sequential test has confirmed the cap by then with the chance ``power``.
+        For a diagnostic test, the patients to enrol. None if a pilot leaves the aim in doubt.
+    n_enrolled : int or None
+        The cases or patients to enrol, given the dropout.
+    n_cases, n_controls : int or None
+        The patients with and without the disease that the analysis needs. In a cohort they are the
+        expected numbers, unless they were worked out for the class's sensitivity or specificity.
+    power : float or None
+        The chance of success, if the assumed rule exists. With a ``width``, the chance that the
+        intervals are that narrow. If the size was found by resampling, it is ``target_power``.
+    target_power : float or None
         The ``power`` that was asked for.
+    is_lower_bound : bool
+        Whether ``power`` only bounds the chance that the assumed rule passes.
+    claims : dict
+        What is to be proved, by the keywords that asked for it.
+    expected : dict
+        What the power assumes, by the name of each measure.
+    levels : dict
+        The one-sided level of each claim's test, for a diagnostic test.
+    certify_arguments : dict
+        The keywords with which `certify`, `validate` or `diagnostic.certify` runs what was planned.
+        Add the rows' own ``segments`` and ``groups``, and fixed ``cutoffs`` that the plan was not
+        told. A plan for a width has none.
+    confidence, dropout, grouped, fixed, sequential
+        As they were asked for.
+    published : SampleSize or None
+        The rows that the published bound needs for the same claim, training rows included.
     expected_labels, expected_rows : float or None
         The mean numbers that a sequential test takes to its verdict.
     labels_90, rows_90 : int or None
         Their 90th percentiles.
-    max_error, reject_cost, max_risk, max_reject, other_claims, coverage, expected_error, \
-prevalence, confidence, dropout, focused, tied, segment_share, grouped, fixed, sequential
-        The arguments of `plan_validation`.
+    n_pilot : int or None
+        The rows of the pilot from which the assumptions were estimated, or its patients.
+    optimistic_n : int or None
+        ``n`` if the pilot's rates were the true ones; None if even they miss the aim.
+    pilot_confidence : float or None
+        The one-sided confidence of the limits that were taken for those rates.
+    pilot_cutoffs : tuple of float or None
+        The cut-offs that were chosen on the pilot to estimate them.
+    positive : label or None
+        The pilot's class with the disease.
+    warning : str or None
+        Why the pilot's rows must not be used again.
+    fresh_seed : int or None
+        The seed that drew a row from each of the pilot's groups, if a fresh one was needed.
+    overruled : tuple of Finding
+        What the checks found in the pilot, and the user overruled.
     """
 
-    n: int
-    power: float
-    n_enrolled: int
-    max_error: float | dict[Label, float] | None
-    reject_cost: float | None
-    max_risk: float | None
-    max_reject: float | None
-    coverage: float | dict[Label, float]
-    expected_error: float | dict[Label, float]
-    prevalence: dict[Label, float] | None
+    n: int | None = None
+    n_enrolled: int | None = None
+    n_cases: int | None = None
+    n_controls: int | None = None
+    power: float | None = None
+    target_power: float | None = None
+    is_lower_bound: bool = False
+    claims: dict[str, Any] = field(default_factory=dict, hash=False)
+    expected: dict[str, Any] = field(default_factory=dict, hash=False)
+    levels: dict[str, float] = field(default_factory=dict, hash=False)
+    certify_arguments: dict[str, Any] = field(default_factory=dict, hash=False)
+
     confidence: float
-    target_power: float
     dropout: float
-    focused: bool
-    published: SampleSize | None
-    is_estimate: bool
-    tied: bool = False
-    other_claims: dict[str, float] = field(default_factory=dict, hash=False)
-    segment_share: dict[Label, float] | None = None
-    grouped: bool = False
-    fixed: bool = False
-    sequential: bool = False
+    grouped: bool
+    fixed: bool
+    sequential: bool
+
+    published: SampleSize | None = None
     expected_labels: float | None = None
     expected_rows: float | None = None
     labels_90: int | None = None
     rows_90: int | None = None
 
-    @property
-    def predicted_share(self) -> dict[Label, float] | None:
-        """The share of cases predicted as each class. ``prevalence`` is the same."""
-        return self.prevalence
+    n_pilot: int | None = None
+    optimistic_n: int | None = None
+    pilot_confidence: float | None = None
+    pilot_cutoffs: tuple[float, float] | None = None
+    positive: Label | None = None
+    warning: str | None = None
+    fresh_seed: int | None = None
+    overruled: tuple[Finding, ...] = ()
+
+    _study: Study | None = field(default=None, repr=False, compare=False)  # None if `n` is
+    _limit: int = field(default=MAX_ROWS, repr=False)  # the greatest size that was considered
 
     @property
-    def certify_arguments(self) -> dict[str, Any]:
-        """The keywords with which `certify`, or if ``fixed`` `validate`, runs what was planned.
+    def max_error(self) -> float | dict[Label, float] | None:
+        """The cap on the error rate that is to be proved."""
+        return self.claims.get("max_error")
 
-        Add the rows' own ``segments`` and ``groups`` if the plan has them.
-        """
-        prospect = self._prospect
-        arguments = prospect.request.keywords | {"confidence": self.confidence}
-        if self.focused:
-            arguments["planned_coverage"] = min(it.coverage for it in prospect.assumed.values())
-        if self.grouped and not self.fixed:
-            arguments["group_method"] = "one_row"
-        if self.sequential:
-            arguments["sequential"] = True
-        return arguments
+    @property
+    def max_risk(self) -> float | None:
+        """The mean cost that is to be proved."""
+        return self.claims.get("max_risk")
+
+    @property
+    def is_estimate(self) -> bool:
+        """Whether the assumptions were estimated from a pilot, so that it is no guarantee."""
+        return self.n_pilot is not None
 
     def power_at(self, sizes: ArrayLike) -> Floats:
-        """The power with other numbers of rows.
+        """The power with other sizes.
 
         Parameters
         ----------
         sizes : array-like of int
-            The numbers of rows. A cost plan takes some 30 ms for each.
+            Numbers like ``n``. Cases and controls keep the plan's proportion. A cost plan takes
+            some 30 ms for each.
 
         Returns
         -------
         ndarray
             Of the same shape.
+
+        Raises
+        ------
+        ValueError
+            If the plan has no size, or found it by resampling.
         """
         return self._power_at(sizes, exactly=True)
 
     def _power_at(self, sizes: ArrayLike, *, exactly: bool) -> Floats:
         wanted = [count("sizes", n, 0, 2 * MAX_ROWS) for n in np.ravel(sizes).tolist()]
-        power = self._prospect.power(exactly=exactly)
-        return power(np.array(wanted, np.intp)).reshape(np.shape(sizes))
+        if (curve := self._curve(exactly=exactly)) is None:
+            raise ValueError("a plan has no power curve if it has no size, or one from resamples")
+        return curve(np.array(wanted, np.intp)).reshape(np.shape(sizes))
 
-    @property
-    def _prospect(self) -> Prospect:
-        prospect = checked_prospect(
-            {name: getattr(self, name) for name in _KEYWORD_FIELDS} | self.other_claims,
-            confidence=self.confidence,
-            power=self.target_power,
-            max_risk=self.max_risk,
-            focused=self.focused,
-            tied=self.tied,
-            segment_share=self.segment_share,
-            grouped=self.grouped,
-            fixed=self.fixed,
-            sequential=self.sequential,
-        )
-        shares = self.segment_share or self.prevalence
-        return prospect.assuming(self.coverage, self.expected_error, shares)
+    def _curve(self, *, exactly: bool) -> Power | None:
+        return self._study.curve(self._sizes, exactly=exactly) if self._study else None
 
     @property
     def _unit(self) -> str:
+        if self._study is not None:
+            return self._study.unit
         return "patients" if self.grouped else "rows"
 
     @property
+    def _sizes(self) -> Sizes:
+        assert self.n is not None and self.n_enrolled is not None
+        return Sizes(self.n, self.n_enrolled, self.n_cases, self.n_controls)
+
+    @property
     def statement(self) -> str:
-        """The plan as a plain sentence."""
-        kind = "segment" if self.segment_share else "predicted"
-        clauses = clauses_of(
-            [
-                ClaimResult(it.name, it.value, True, self.max_risk or it.value, **{kind: part})  # type: ignore[arg-type]
-                for part, claims in self._prospect.parts.items()
-                for it in claims
-            ]
-        )
-        chance = f"{'an estimated' if self.is_estimate else 'a'} chance of {_chance(self.power)}"
-        statement = (
-            f"{self.n:,} validation {self._unit} give {chance} or more to prove, with "
-            f"{percent(self.confidence)} confidence, that {joined(clauses)}."
-        )
-        if self.sequential:
-            statement += (
-                f" The test stops sooner as a rule: after {self.expected_labels:,.0f} labels among "
-                f"{self.expected_rows:,.0f} {self._unit} on average, and in 90% of studies within "
-                f"{self.labels_90:,} labels and within {self.rows_90:,} {self._unit}."
-            )
-        if self.max_reject is None:
-            statement += " The coverage is assumed, and is not itself proved."
-        return statement
+        """The plan as plain sentences."""
+        setting = self._study.setting() if self._study else []
+        return " ".join([*self._allowance, *self._promise, *setting])
 
     @property
     def assumption(self) -> str:
-        """What the power rests on, as a plain sentence."""
-        clauses = []
-        rule = "the rule" if self.fixed else "some threshold"
-        where = "in the segment" if self.segment_share else "predicted as"
-        for part, assumed in self._prospect.assumed.items():
-            clause = f"{rule} accepts {_share(assumed.coverage)} of cases"
-            if part is not None:
-                clause = (
-                    f"{_share(assumed.share)} of cases are {where} {part!r} and {rule} "
-                    f"accepts {_share(assumed.coverage)} of these"
-                )
-            clauses.append(f"{clause}, of which {_share(assumed.error)} are wrong")
-        if self.max_reject is not None and not (self.tied or self.fixed):
-            clauses.append("scores are not tied")
-        source = "From a pilot sample we estimate" if self.is_estimate else "We assume"
-        case = " A case is a random row of a random patient." if self.grouped else ""
-        return f"{source} that {', and that '.join(clauses)}.{case}"
+        """What the power rests on, as a plain sentence. It is empty if there is no size."""
+        return assumption_of(self._study, self.is_estimate) if self._study else ""
 
     @property
     def protocol(self) -> str:
-        """A paragraph for a study protocol."""
-        design = Design(bool(self.segment_share), self.grouped, self.fixed, self.sequential)
-        sentences = [
-            design.sampling,
-            design.analysis(self.certify_arguments),
-            self.assumption,
-            self.statement,
-            self._method,
-            *design.enrolment(self.dropout, self.n_enrolled),
-        ]
-        return " ".join(sentences)
+        """A paragraph for a study protocol. It is empty if there is no size."""
+        if self._study is None:
+            return ""
+        parts = self._study, self._sizes, self.assumption, self._promise, self.target_power
+        return " ".join(paragraph(*parts))
 
     @property
-    def _method(self) -> str:
-        is_rounded = self.prevalence or self.segment_share or self.sequential
-        is_interpolated = self.segment_share and self.max_risk
-        is_exact = not (is_interpolated or (is_rounded and self.n > EVERY_SIZE_UP_TO))
-        method = f"The power is an {'exact' if is_exact else 'approximate'} sum of binomial "
-        if self.fixed:
-            return f"{method}probabilities."
-        return (
-            f"{method}probabilities, and counts only the samples in which the assumed threshold "
-            "itself suffices."
-        )
+    def _promise(self) -> list[str]:
+        """The power, with all that it must not be quoted without."""
+        sentences = []
+        if self._study is not None and self.power is not None:
+            hedge = "" if self.fixed and not self.is_lower_bound else "at least "
+            if self._curve(exactly=False) is None:
+                hedge = "about "
+            parts = self._study, self._sizes, self.power, hedge, self.is_estimate
+            sentences += [success(*parts), *self._study.provisos()]
+        if self.positive is not None:
+            sentences.append(f"The class with the disease is {self.positive!r}.")
+        return [*sentences, *overruled_in_words(self.overruled)]
+
+    @property
+    def _allowance(self) -> list[str]:
+        """What the pilot suggests at face value, and at its limits."""
+        if self.pilot_confidence is None:
+            return []
+        unit = self._unit
+        pilot = f"these {self.n_pilot:,} {unit}"
+        limits = f"{percent(self.pilot_confidence)} limits"
+        if self.optimistic_n is None:
+            return [
+                f"No threshold on {pilot} is clear enough of the aim for {self._limit:,} {unit} to "
+                "prove it, even at face value. Ask for less, or improve the classifier."
+            ]
+        optimistic = f"At face value, {pilot} suggest a study of {self.optimistic_n:,} new {unit}."
+        if self.n is None:
+            return [
+                optimistic,
+                f"That is optimistic: within their {limits} the aim may be out of reach, and only "
+                "a larger pilot can tell.",
+            ]
+        return [
+            optimistic,
+            f"Allowing for their sampling error ({limits}), the estimate is {self.n:,}.",
+        ]
 
     def __str__(self) -> str:
-        return self.protocol
-
-
-def echoed_fields(prospect: Prospect, shares: dict[Label, float] | None) -> dict[str, Any]:
-    """The attributes in which a plan repeats its arguments."""
-    others = dict(prospect.request.keywords)
-    fields = {name: others.pop(name, None) for name in _KEYWORD_FIELDS}
-    coverage = {part: assumed.coverage for part, assumed in prospect.assumed.items()}
-    error = {part: assumed.error for part, assumed in prospect.assumed.items()}
-    return fields | {
-        "other_claims": others,
-        "max_risk": prospect.max_risk,
-        "coverage": coverage.get(None, coverage),
-        "expected_error": error.get(None, error),
-        "prevalence": None if prospect.segments else shares,
-        "segment_share": shares if prospect.segments else None,
-        "grouped": prospect.grouped,
-        "fixed": prospect.fixed,
-        "sequential": prospect.sequential,
-        "confidence": prospect.confidence,
-        "target_power": prospect.target_power,
-        "dropout": prospect.dropout,
-        "focused": prospect.focused,
-        "tied": prospect.tied,
-    }
-
-
-def _share(share: float) -> str:
-    return percent(float(f"{share:.4g}"))
-
-
-def _chance(power: float) -> str:
-    """Rounded down, as a promise must be, and never to a certainty."""
-    return f"{min(int(power * 1000 + 1e-9), 999) / 10:g}%"
+        of_pilot = " ".join([*self._allowance, self.warning or ""])
+        lines = [of_pilot, self.protocol or " ".join(self._promise)]
+        return "\n".join(filter(None, [*lines, *fresh_seed_in_words(self.fresh_seed)]))

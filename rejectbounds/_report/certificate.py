@@ -9,8 +9,9 @@ from .._core.dealer import fresh_seed_in_words
 from .._core.labels import Label
 from .._core.wording import percent, rounded_up
 from .._io.tables.cells import show
-from .._planning.pilot import RETRY_WARNING, PilotPlan
-from .._planning.prospect import MAX_PLANNED_CLASSES
+from .._planning.pilot import RETRY_WARNING
+from .._planning.plan import Plan
+from .._planning.threshold.aim import MAX_PLANNED_CLASSES
 from . import curves, segments, two_classes
 from .accuracy import Accuracy
 from .blocks import Block, Grid, Page, share
@@ -28,7 +29,7 @@ _FORMS = {
 def summary(
     certificate: Certificate,
     layout: Mapping[str, Any],
-    needed: PilotPlan | None,
+    needed: Plan | None,
     described: SegmentTable | None = None,
 ) -> list[Block]:
     counts_rows = certificate.judged_by == "labels" and certificate.n_groups is None
@@ -54,7 +55,7 @@ def proviso(certificate: Certificate) -> str:
 def page(
     certificate: Certificate,
     layout: Mapping[str, Any],
-    needed: PilotPlan | None,
+    needed: Plan | None,
     arguments: Mapping[str, Any] | None,
     described: SegmentTable | None = None,
     positive: Label | None = None,
@@ -90,7 +91,7 @@ def data_and_method(certificate: Certificate, layout: Mapping[str, Any]) -> list
     ]
 
 
-def rows_needed(certificate: Certificate) -> PilotPlan | None:
+def rows_needed(certificate: Certificate) -> Plan | None:
     """An estimate of the new rows that would meet a cap that failed, where there can be one."""
     is_plannable = 0 < len(certificate._frontiers) <= MAX_PLANNED_CLASSES
     # The estimate would not pay for a choice among scores.
@@ -185,12 +186,12 @@ def columns_used(layout: Mapping[str, Any]) -> str:
     return "Columns: " + "; ".join(f"{role} {show(*it)}" for role, it in names.items()) + "."
 
 
-def outcome(certificate: Certificate, needed: PilotPlan | None) -> list[Block]:
+def outcome(certificate: Certificate, needed: Plan | None) -> list[Block]:
     """What follows the promise, the warnings first."""
     return [*certificate.hints, *rule_and_counts(certificate, needed)]
 
 
-def rule_and_counts(certificate: Certificate, needed: PilotPlan | None) -> list[Block]:
+def rule_and_counts(certificate: Certificate, needed: Plan | None) -> list[Block]:
     blocks: list[Block] = [LONG_RUN] if certificate else []
     if certificate.certified:
         rule = "one for each segment" if certificate.segments else certificate._rule
@@ -198,7 +199,7 @@ def rule_and_counts(certificate: Certificate, needed: PilotPlan | None) -> list[
     blocks += segments.certified(certificate)
     if not certificate.all_certified:
         if needed is not None and not certificate.hints:  # more rows would not mend a mistake
-            blocks.append(needed.statement)
+            blocks.append(" ".join(needed._allowance))
         blocks.append(RETRY_WARNING)
     return blocks
 

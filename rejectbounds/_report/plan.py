@@ -4,90 +4,106 @@ import shlex
 from collections.abc import Sequence
 
 from .. import plots
+from .._core.dealer import fresh_seed_in_words
 from .._core.sample import ASSUMPTIONS, GROUPED
-from .._planning.pilot import PilotPlan
 from .._planning.plan import Plan
-from .._planning.resampled_plan import ResampledPlan
 from .._streams.validate import FROZEN, IN_ORDER, ONE_LOOK
 from . import published
 from .blocks import Block, Figure, Grid, Page
 
 FIGURES = ("power",)
+SIZES = "The size"
+_ESTIMATE = "The power is an estimate from a pilot, and no guarantee."
+_PATIENTS = (
+    "The patients are independent draws from the population of intended use, and their reference "
+    "diagnoses are right."
+)
 
 
-def summary(result: Plan | PilotPlan, column_flags: Sequence[str] = ()) -> list[Block]:
+def summary(plan: Plan, column_flags: Sequence[str] = ()) -> list[Block]:
     """``column_flags`` are those with which a pilot was read, and the study is to be."""
-    plan = result if isinstance(result, Plan) else result.plan
-    lead = result.statement if isinstance(result, Plan) else str(result)
-    if plan is None:
-        return [lead]
+    lead = [plan.statement, *_of_pilot(plan)]
+    if plan.n is None:
+        return [*lead]
     command = _command(plan, column_flags)
-    return [lead, *_sizes(plan), "", command, "", "For the protocol:", plan.protocol]
+    return [*lead, *_sizes(plan), "", *command, "", "For the protocol:", plan.protocol]
 
 
-def page(result: Plan | ResampledPlan | PilotPlan, column_flags: Sequence[str] = ()) -> Page:
-    plan = result.plan if isinstance(result, PilotPlan) else result
-    pilot = [result.warning] if isinstance(result, PilotPlan) else []
-    if plan is None:
-        assumptions = [*_assumptions(result), *pilot]
-        return Page("No plan", result.statement, assumptions, {}, [], failed=True)
-    sections: dict[str, list[Block]] = {
-        "For the protocol": [plan.protocol],
-        "Patients" if plan.grouped else "Rows": [
-            *([result.statement] if pilot else []),
-            *_sizes(plan),
-        ],
-        "The analysis": [_command(plan, column_flags)],
-    }
-    assumptions = [plan.assumption, *_assumptions(result), *pilot]
-    if isinstance(plan, ResampledPlan):
-        return Page("Plan", plan.statement, assumptions, sections, [])
-    condition = "the assumptions hold" if plan.fixed else "the assumed threshold exists"
-    caption = f"The chance of success against the number of {plan._unit}, if {condition}."
+def page(plan: Plan, column_flags: Sequence[str] = ()) -> Page:
+    assumptions = [*_sampling(plan), *_of_pilot(plan)]
+    if (study := plan._study) is None:
+        return Page("No plan", plan.statement, assumptions, {}, [], failed=True)
+    sections: dict[str, list[Block]] = {"For the protocol": [plan.protocol], SIZES: _sizes(plan)}
+    if command := _command(plan, column_flags):
+        sections["The analysis"] = [*command]
+    caption = (
+        f"The chance of {study.outcome} against the number of {study.counted}, if the assumptions "
+        "hold."
+    )
     figure = Figure(FIGURES[0], caption, lambda ax: plots.power_curve(plan, ax=ax))
-    return Page("Plan", plan.statement, assumptions, sections, [figure])
+    figures = [figure] if plan._curve(exactly=False) else []
+    return Page("Plan", plan.statement, [plan.assumption, *assumptions], sections, figures)
 
 
-def _assumptions(result: Plan | ResampledPlan | PilotPlan) -> list[str]:
-    independence = GROUPED if result.grouped else ASSUMPTIONS[0]
-    if isinstance(result, Plan) and result.fixed:
-        return [independence, FROZEN, IN_ORDER if result.sequential else ONE_LOOK]
+def _sampling(plan: Plan) -> list[str]:
+    if plan.n_cases is not None:
+        return [_PATIENTS]
+    independence = GROUPED if plan.grouped else ASSUMPTIONS[0]
+    if plan.fixed:
+        return [independence, FROZEN, IN_ORDER if plan.sequential else ONE_LOOK]
     return [independence, *ASSUMPTIONS[1:]]
 
 
-def _sizes(plan: Plan | ResampledPlan) -> list[Block]:
+def _of_pilot(plan: Plan) -> list[str]:
+    if plan.warning is None:
+        return []
+    sentences = [plan.warning] if plan.n is None else [_ESTIMATE, plan.warning]
+    if plan.pilot_cutoffs is not None:
+        cuts = " and ".join(f"{cut:.6g}" for cut in dict.fromkeys(plan.pilot_cutoffs))
+        sentences.append(f"The assumed rule divides the pilot's marker at {cuts}.")
+    return [" ".join(sentences), *fresh_seed_in_words(plan.fresh_seed)]
+
+
+def _sizes(plan: Plan) -> list[Block]:
+    """Those that the study has."""
+    is_test = plan.n_cases is not None
     counted = "Patients" if plan.grouped else "Validation rows"
-    purpose = "to test the rule" if _is_fixed(plan) else "for a certificate"
-    rows = [(f"{counted} {purpose}", f"{plan.n:,}")]
+    purpose = "to test the rule" if plan.fixed else "for a certificate"
+    to_enrol = "Patients to enrol" if plan.grouped or is_test else "Cases to enrol"
     if plan.dropout:
-        enrolled = "Patients" if plan.grouped else "Cases"
-        rows.append((f"{enrolled} to enrol, allowing for dropout", f"{plan.n_enrolled:,}"))
-    if isinstance(plan, Plan) and plan.sequential:
-        rows += [
-            ("Labels to a verdict, on average", f"{plan.expected_labels:,.0f}"),
-            ("Labels to a verdict, 90th percentile", f"{plan.labels_90:,}"),
-            ("Rows to see, on average", f"{plan.expected_rows:,.0f}"),
-            ("Rows to see, 90th percentile", f"{plan.rows_90:,}"),
-        ]
-    if isinstance(plan, ResampledPlan) or plan.published is None:
-        return [Grid((), rows)]
-    rows.append(("Rows for the published bound", f"{plan.published.n:,}"))
-    return [Grid((), rows), published.rows_needed(plan.published)]
+        to_enrol += ", allowing for dropout"
+    sizes = {
+        f"{counted} {purpose}": None if is_test else plan.n,
+        "Cases (patients with the disease)": plan.n_cases,
+        "Controls (patients without it)": plan.n_controls,
+        to_enrol: plan.n_enrolled if plan.dropout or is_test else None,
+        "Labels to a verdict, on average": plan.expected_labels,
+        "Labels to a verdict, 90th percentile": plan.labels_90,
+        "Rows to see, on average": plan.expected_rows,
+        "Rows to see, 90th percentile": plan.rows_90,
+        "Rows for the published bound": plan.published.n if plan.published else None,
+    }
+    grid = Grid((), [(name, f"{round(n):,}") for name, n in sizes.items() if n])
+    return [grid, published.rows_needed(plan.published)] if plan.published else [grid]
 
 
-def _is_fixed(plan: Plan | ResampledPlan) -> bool:
-    return isinstance(plan, Plan) and plan.fixed
-
-
-def _command(plan: Plan | ResampledPlan, column_flags: Sequence[str]) -> str:
+def _command(plan: Plan, column_flags: Sequence[str]) -> list[str]:
     arguments = dict(plan.certify_arguments)
-    words = ["rejectbounds", "certify", "FILE", *column_flags]
-    if _is_fixed(plan):
-        words = ["rejectbounds", "validate", "FILE", "--threshold", "THRESHOLD"]
-    if _is_fixed(plan) and plan.segment_share:  # only a certificate has a rule for each segment
-        words = ["rejectbounds", "validate", "CERTIFICATE", "FILE"]
-        arguments = {"confidence": arguments["confidence"]}
-    if plan.segment_share:
+    if not arguments:
+        return []
+    by_segment = "segment_share" in plan.expected
+    if plan.n_cases is not None:
+        words = ["certify", "FILE", "--marker", "COLUMN", "--positive", "CLASS"]
+        if plan.fixed:
+            words += ["--cutoffs", *map(str, arguments.pop("cutoffs", ("LOW", "HIGH")))]
+    elif not plan.fixed:
+        words = ["certify", "FILE", *column_flags]
+    elif by_segment:  # only a certificate has a rule for each segment
+        words = ["validate", "CERTIFICATE", "FILE"]
+        arguments = {"confidence": plan.confidence}
+    else:
+        words = ["validate", "FILE", "--threshold", "THRESHOLD"]
+    if by_segment:
         words += ["--by", "COLUMN"]
     if plan.grouped:
         words += ["--group", "COLUMN"]
@@ -95,12 +111,12 @@ def _command(plan: Plan | ResampledPlan, column_flags: Sequence[str]) -> str:
         words += ["--loss", "COLUMN", "--loss-range", *map(str, arguments.pop("loss_range"))]
     for true, row in arguments.pop("costs", {}).items():
         words += [f"--cost={true}:{predicted}={cost}" for predicted, cost in row.items()]
-    is_sequential = arguments.pop("sequential", False)
+    arguments.pop("sequential", None)
     for name, value in arguments.items():
+        flag = "disease-prevalence" if name == "prevalence" else name.replace("_", "-")
         values = [f"{c}={v}" for c, v in value.items()] if isinstance(value, dict) else [value]
-        words += [f"--{name.replace('_', '-')}={text}" for text in values]
-    if is_sequential:
-        return f"Whenever rows were added, run: {shlex.join([*words, '--sequential'])}"
-    return (
-        f"When the {'patients' if plan.grouped else 'rows'} are in, run once: {shlex.join(words)}"
-    )
+        words += [f"--{flag}={text}" for text in values]
+    command = shlex.join(["rejectbounds", *words])
+    if plan.sequential:
+        return [f"Whenever rows were added, run: {command} --sequential"]
+    return [f"When the {plan._unit} are in, run once: {command}"]

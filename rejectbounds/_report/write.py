@@ -14,15 +14,12 @@ from .._core.labels import Label, listed
 from .._diagnostic.certificate import DiagnosticCertificate
 from .._io.atomic import StrPath, check_writable
 from .._models.study_result import Study
-from .._planning.diagnostic.plan import DiagnosticPlan
-from .._planning.pilot import PilotPlan
 from .._planning.plan import Plan
-from .._planning.resampled_plan import ResampledPlan
 from .._simulation.cells import Audit
 from .._simulation.split_result import SplitSimulation
 from .._streams.monitor import Monitor
 from .._streams.result import Validation
-from . import certificate, diagnostic, diagnostic_plan, plan, same_rows, simulation, streams, study
+from . import certificate, diagnostic, plan, same_rows, simulation, streams, study
 from .blocks import Page
 from .html import write_report
 
@@ -117,10 +114,8 @@ def _page(result: Shown, rows: dict[str, Any], positive: Label | None) -> Page:
             f"a {type(result).__name__} holds all that its report needs, got {', '.join(rows)}"
         )
     match result:
-        case Plan() | ResampledPlan() | PilotPlan():
+        case Plan():
             return plan.page(result)
-        case DiagnosticPlan():
-            return diagnostic_plan.page(result)
         case Study():
             return study.page(result, "The data", positive)
         case Validation():

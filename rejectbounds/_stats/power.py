@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 
 import numpy as np
 
@@ -109,7 +108,11 @@ def thinned(power: Power, share: float) -> Power:
     def of_kept(sizes: Ints, kept: Ints) -> Floats:
         return np.broadcast_to(power(rounded_size(kept)), (len(sizes), len(kept)))
 
-    return remembered(partial(binomial_mean, share, of_kept))
+    def of_all(sizes: Ints) -> Floats:
+        power(_likely_sizes(sizes, share))  # in one go, as in `joint_power`
+        return binomial_mean(share, of_kept, sizes)
+
+    return remembered(of_all)
 
 
 def certain(sizes: Ints) -> Floats:

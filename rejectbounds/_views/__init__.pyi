@@ -14,10 +14,7 @@ from .models import novelty_view as novelty_view
 from .models import row_counterfactuals_view as row_counterfactuals_view
 from .models import row_explanation_view as row_explanation_view
 from .models import scaled_model_view as scaled_model_view
-from .plans import diagnostic_plan_view as diagnostic_plan_view
-from .plans import pilot_plan_view as pilot_plan_view
 from .plans import plan_view as plan_view
-from .plans import resampled_plan_view as resampled_plan_view
 from .published import sample_size_view as sample_size_view
 from .published import split_law_view as split_law_view
 from .published import split_view as split_view

@@ -30,7 +30,9 @@ def describe(case):
 
 @pytest.mark.parametrize("case", RECORDED["calculators"], ids=describe)
 def test_plans_published_bounds_and_splits_stay(case):
-    result = getattr(rb, case["function"])(**case["arguments"])
+    renamed = {"prevalence": "predicted_share"}
+    arguments = {renamed.get(name, name): value for name, value in case["arguments"].items()}
+    result = getattr(rb, case["function"])(**arguments)
     for name, released in case["values"].items():
         expected = pytest.approx(released, rel=1e-6) if isinstance(released, float) else released
         assert getattr(result, name) == expected, name

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from rejectbounds import Plan
 from rejectbounds._simulation.design import Design
 from rejectbounds._simulation.truth import HELD, VIOLATED, Outcome
-from rejectbounds.diagnostic import DiagnosticPlan, certify, plan
+from rejectbounds.diagnostic import certify, plan
 
 from ._clinics import Clinic
 
@@ -54,23 +55,22 @@ def control(n: int, rng: np.random.Generator) -> list[Outcome]:
 
 
 @cache
-def _plan(n: int, **aim: Any) -> DiagnosticPlan:
+def _plan(n: int, **aim: Any) -> Plan:
     inside = CLINIC.cases[1]
     counted = 1 - inside if aim.get("indeterminate") == "excluded" else 1
+    prevalence = "prevalence" if aim.get("case_control") else "expected_prevalence"
     return plan(
         n=n,
         expected_sensitivity=1 - CLINIC.cases[0] / counted,
         expected_specificity=1 - CLINIC.controls[-1] / counted,
         expected_indeterminate=inside,
-        prevalence=CLINIC.prevalence,
+        **{prevalence: CLINIC.prevalence},
         **aim,
     )
 
 
-def _outcome(
-    method: str, planned: DiagnosticPlan, power: float, rng: np.random.Generator
-) -> Outcome:
-    if planned.design == "cohort":
+def _outcome(method: str, planned: Plan, power: float, rng: np.random.Generator) -> Outcome:
+    if "prevalence" in planned.expected:
         sample = CLINIC.cohort(int(rng.binomial(planned.n, 1 - planned.dropout)), rng)
     else:
         sample = CLINIC.case_control(planned.n_cases, planned.n_controls, rng)

@@ -1,153 +1,135 @@
 """The fewest patients from which a study's power stays at its target."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from reject_geometry._common.arrays import Floats, Ints
 
-from ..._stats.power import MAX_ROWS, Power, lasting_size, remembered, sizes_from
-from .assumed import CASES, CONTROLS
-from .study import Powers, Study, column_of, on_grid, whole_patients
-from .width import size_for_width
+from ..._core.wording import joined
+from ..._stats.power import MAX_ROWS, Power, remembered, sizes_from
+from ..design import Design, whole
+from ..search import beyond_the_limit, confirmed, lasting, power_with
+from ..study import Sizes
+from .powers import Powers, on_grid
+from .rule import CASES, CONTROLS
 
 _FIRST_GUESS = 20
+_GROWTH = 1.002  # of a size that the exact power shows to be too small
 _MOST_FOR_CHEAP_CLASS = 8  # times its size at an even split; by then it nearly never fails
 
 
-@dataclass(frozen=True)
-class Sizes:
-    controls: int  # in the analysis
-    cases: int
-    enrolled: int
+def for_power(powers: Powers, target: float, controls_per_case: float | None) -> Sizes:
+    if powers.is_cohort and not powers.is_by_class:
+        return _of_cohort(powers, _cohort_size(powers, target, 1))
+    if controls_per_case is None:
+        return with_groups(powers, *_by_class(powers, target), target)
+    return with_groups(powers, *_in_ratio(powers, target, controls_per_case), target)
 
 
-def needed(study: Study, target: float | None, controls_per_case: float | None) -> Sizes:
-    """Without a target, those that give the study's width at the expected values."""
-    powers = Powers(study, exactly=False)
-    if target is None:
-        assert study.width is not None
-        controls, cases = _for_width(study, study.width, controls_per_case)
-    elif study.is_cohort and not study.is_by_class:
-        return of_cohort(study, _cohort_size(powers, target, 1))
-    elif controls_per_case is not None:
-        controls, cases = _in_ratio(powers, target, controls_per_case)
-    else:
-        controls, cases = _by_class(powers, target)
-    if not study.is_cohort:
-        return _within_limit(Sizes(controls, cases, study.enrolled(controls + cases)))
-    prevalence = study.assumed.prevalence
-    assert prevalence is not None
-    analysed = max(controls / (1 - prevalence), cases / prevalence)
-    n = _within_limit(Sizes(controls, cases, study.enrolled(analysed))).enrolled
+def with_groups(powers: Powers, controls: int, cases: int, target: float | None) -> Sizes:
+    """With the number to enrol for them, which in a cohort also keeps the power."""
+    n = powers.design.enrolled(float(_analysed(powers, np.array(controls), np.array(cases))))
+    if n > MAX_ROWS:
+        raise beyond_the_limit()
+    if not powers.is_cohort:
+        return Sizes(n, n, cases, controls)
     if target is not None:
         n = _cohort_size(powers, target, n)
-    expected = of_cohort(study, n)
-    return Sizes(controls or expected.controls, cases or expected.cases, n)
+    expected = _of_cohort(powers, n)
+    return Sizes(n, n, cases or expected.n_cases, controls or expected.n_controls)
 
 
-def of_cohort(study: Study, n: int) -> Sizes:
-    """With the expected numbers, rounded down."""
-    assert study.assumed.prevalence is not None
-    analysed = n * (1 - study.dropout)
-    cases = analysed * study.assumed.prevalence
-    return Sizes(-whole_patients(cases - analysed), -whole_patients(-cases), n)
+def given_groups(powers: Powers, controls: int, cases: int) -> Sizes:
+    if powers.is_cohort:
+        raise ValueError(
+            "a cohort's number of cases is left to chance: give n, or plan it as case_control"
+        )
+    absent = {CASES: "n_cases"} if not cases else {}
+    absent |= {CONTROLS: "n_controls"} if not controls else {}
+    read = powers.columns if powers.is_by_class else [CASES, CONTROLS]
+    if missing := [absent[column] for column in read if column in absent]:
+        raise ValueError(f"these claims need {joined(missing)} too")
+    n = powers.design.enrolled(controls + cases)
+    return Sizes(n, n, cases, controls)
 
 
-def divided(study: Study, enrolled: Ints, share_of_cases: float) -> tuple[Ints, Ints]:
+def given_total(powers: Powers, n: int, controls_per_case: float | None) -> Sizes:
+    if powers.is_cohort:
+        return _of_cohort(powers, n)
+    if controls_per_case is not None:
+        share_of_cases = 1 / (1 + controls_per_case)
+    elif len(powers.columns) == 1:
+        share_of_cases = float(powers.columns == [CASES])
+    else:
+        raise ValueError(
+            "n needs expected_prevalence or controls_per_case, to say how many are cases"
+        )
+    controls, cases = divided(powers.design, np.array(n), share_of_cases)
+    if not controls + cases:
+        raise ValueError(f"n={n} leaves no patient after the dropout")
+    return Sizes(n, n, int(cases), int(controls))
+
+
+def divided(design: Design, enrolled: Ints, share_of_cases: float) -> tuple[Ints, Ints]:
     """The controls and the cases that are left after the expected dropout."""
-    analysed = np.floor(np.round(enrolled * (1 - study.dropout), 8)).astype(np.intp)
+    analysed = np.floor(np.round(enrolled * (1 - design.dropout), 8)).astype(np.intp)
     cases = np.round(analysed * share_of_cases).astype(np.intp)
     return analysed - cases, cases
 
 
+def _analysed(powers: Powers, controls: Ints, cases: Ints) -> Floats:
+    """The patients that hold so many of each class, or in a cohort are expected to."""
+    if not powers.is_cohort:
+        return np.asarray(controls + cases, float)
+    return np.maximum(controls / powers.rule.priors[CONTROLS], cases / powers.rule.priors[CASES])
+
+
+def _of_cohort(powers: Powers, n: int) -> Sizes:
+    """With the expected numbers, rounded down."""
+    analysed = n * (1 - powers.design.dropout)
+    cases = analysed * powers.rule.priors[CASES]
+    return Sizes(n, n, -whole(-cases), -whole(cases - analysed))
+
+
 def _cohort_size(powers: Powers, target: float, least: int) -> int:
-    n = max(_lasting(powers.of_cohort, target, least), least)
-    exact = Powers(powers.study, exactly=True).of_cohort
-    while exact(np.array([n]))[0] < target:
-        n = math.ceil(1.002 * n)
-    return n
+    n = max(lasting(powers.of_cohort, target, max(least, _FIRST_GUESS)), least)
+    return confirmed(replace(powers, exactly=True).of_cohort, target, n, _GROWTH)
 
 
 def _in_ratio(powers: Powers, target: float, controls_per_case: float) -> tuple[int, int]:
     def controls_for(cases: Ints) -> Ints:
         return np.ceil(np.round(cases * controls_per_case, 8)).astype(np.intp)
 
-    exact = Powers(powers.study, exactly=True)
-    most_cases = MAX_ROWS / (1 + controls_per_case)
+    exact = replace(powers, exactly=True)
     power = remembered(lambda cases: exact.of_groups(controls_for(cases), cases))
-    if power(np.array([int(most_cases)]))[0] < target:
-        raise _too_many()
-    is_slow = any(claim.is_power_slow(powers.study.fixed) for claim in powers.study.tested)
-    cases = _lasting((lambda sizes: power(on_grid(sizes))) if is_slow else power, target)
-    while power(np.array([cases]))[0] < target:
-        cases = math.ceil(1.002 * cases)
+    if power_with(power, int(MAX_ROWS / (1 + controls_per_case))) < target:
+        raise beyond_the_limit()
+    searched = (lambda sizes: power(on_grid(sizes))) if powers.is_slow else power
+    cases = confirmed(power, target, lasting(searched, target, _FIRST_GUESS), _GROWTH)
     return int(controls_for(np.array(cases))), cases
 
 
 def _by_class(powers: Powers, target: float) -> tuple[int, int]:
-    study = powers.study
-    if len(study.columns) == 1:
-        (column,) = study.columns
-        size = _lasting(powers.of_class[column], target)
+    if len(powers.columns) == 1:
+        (column,) = powers.columns
+        size = lasting(powers.of_class[column], target, _FIRST_GUESS)
         return (0, size) if column == CASES else (size, 0)
-
-    def patients(controls: Ints, cases: Ints) -> Floats:
-        if not study.is_cohort:
-            return (controls + cases).astype(float)
-        prevalence = study.assumed.prevalence
-        assert prevalence is not None
-        return np.maximum(controls / (1 - prevalence), cases / prevalence)
-
     controls, of_controls = _lasting_powers(powers.of_class[CONTROLS], target)
     cases, of_cases = _lasting_powers(powers.of_class[CASES], target)
     partner = of_controls.searchsorted(target / np.maximum(of_cases, target / 2))
     has_partner = partner < len(controls)
     controls = controls[partner[has_partner]]
     cases = cases[has_partner]
-    best = np.lexsort([controls + cases, patients(controls, cases)])[0]
+    best = np.lexsort([controls + cases, _analysed(powers, controls, cases)])[0]
     return int(controls[best]), int(cases[best])
 
 
 def _lasting_powers(power: Power, target: float) -> tuple[Ints, Floats]:
     """One class's sizes that are worth trying, and the least power from each on."""
-    even = _lasting(power, math.sqrt(target))
+    even = lasting(power, math.sqrt(target), _FIRST_GUESS)
     last = min(_MOST_FOR_CHEAP_CLASS * even, max(2 * even, 20_000))
-    sizes = sizes_from(_lasting(power, target, even), int(1.2 * last) + 20)
-    lasting = np.minimum.accumulate(power(sizes)[::-1])[::-1]
-    return sizes[sizes <= last], lasting[sizes <= last]
-
-
-def _for_width(study: Study, width: float, controls_per_case: float | None) -> tuple[int, int]:
-    sizes = [0, 0]
-    for claim, level in zip(study.claims, study.levels, strict=True):
-        against, counted = claim.counts(study.table_for(claim))
-        size = size_for_width(width, against / counted, level)
-        if size is None:
-            raise ValueError(f"a width of {width:g} takes more than {MAX_ROWS:,} patients")
-        sizes[column_of(claim)] = whole_patients(size / counted)
-    if controls_per_case is None:
-        return sizes[CONTROLS], sizes[CASES]
-    cases = max(sizes[CASES], whole_patients(sizes[CONTROLS] / controls_per_case))
-    return whole_patients(cases * controls_per_case), cases
-
-
-def _lasting(power: Power, target: float, guess: int = 0) -> int:
-    size = lasting_size(power, target, max(guess, _FIRST_GUESS))
-    if size is None:
-        raise _too_many()
-    return size
-
-
-def _within_limit(sizes: Sizes) -> Sizes:
-    if sizes.enrolled > MAX_ROWS:
-        raise _too_many()
-    return sizes
-
-
-def _too_many() -> ValueError:
-    return ValueError(
-        f"this takes more than {MAX_ROWS:,} patients: what is expected is too close to what is "
-        "to be proved, or too few patients count toward it"
-    )
+    sizes = sizes_from(lasting(power, target, max(even, _FIRST_GUESS)), int(1.2 * last) + 20)
+    least = np.minimum.accumulate(power(sizes)[::-1])[::-1]
+    return sizes[sizes <= last], least[sizes <= last]

@@ -1,159 +1,243 @@
-"""A study's design, and its power with any numbers of patients."""
+"""A study of a diagnostic test: who is enrolled, and what is assumed of them."""
 
-import math
+from abc import abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from reject_geometry._common.arrays import Floats, Ints
+from reject_geometry._common.checks import number_between
 
-from ..._claims._cutoff_claim import CutoffClaim
-from ..._claims._cutoff_request import Claims, as_learned, budgets, ends_pushed
-from ..._core.budget import Budget
-from ..._stats.power import Power, certain, joint_power, thinned
-from .assumed import CASES, CONTROLS, Assumed
-from .width import chance_of_width
+from ..._core.wording import joined, percent
+from ..._rejectors.cutoffs import Cutoffs
+from ..._stats.power import EVERY_SIZE_UP_TO, Power
+from ..protocol import share
+from ..study import Sizes, Study
+from .goals import Goal, table_for
+from .powers import Powers
+from .rule import CASES, CONTROLS, Rule
+from .sizes import divided, for_power, given_groups, given_total
 
-EVERY_SLOW_SIZE_UP_TO = 1000  # beyond, a search tries sizes 1% apart
+EXPECTED = {CASES: "expected_sensitivity", CONTROLS: "expected_specificity"}
+_PATIENTS = {CASES: "patients with the disease", CONTROLS: "patients without the disease"}
+_WRONG = {CASES: "negative", CONTROLS: "positive"}
+_CHU = 'Chu and Cole, "Sample size calculation using exact methods in diagnostic test studies"'
+
+G = TypeVar("G", bound=Goal)
 
 
 @dataclass(frozen=True)
-class Study:
-    claims: Claims  # with a width, they only say what is measured
-    assumed: Assumed
-    fixed: bool
-    case_control: bool
-    confidence: float
-    dropout: float
-    width: float | None = None
-    grouped: bool = False
+class Setup:
+    """The assumed rule, how patients are recruited, and what the protocol says of the marker."""
+
+    rule: Rule
+    is_cohort: bool  # whether the number of cases is left to chance
+    controls_per_case: float | None
+    direction: str
+    cutoffs: tuple[float, float] | None
+
+
+@dataclass(frozen=True)
+class DiagnosticStudy(Study, Generic[G]):
+    goals: tuple[G, ...]
+    assumed: Setup
+
+    power_range = (1e-6, 0.999999)  # the sums leave out tails of about 1e-9
+    dropout_ignores = "the marker and the diagnosis"
 
     @property
-    def is_cohort(self) -> bool:
-        """Whether the number of cases is left to chance."""
-        return self.assumed.prevalence is not None and not self.case_control
+    def tested(self) -> tuple[G, ...]:
+        """The goals as the analysis would take them."""
+        return self.goals
 
     @property
-    def tested(self) -> Claims:
-        return self.claims if self.fixed else as_learned(self.claims)
+    def rule(self) -> Rule:
+        """The assumed rule as the analysis would use it."""
+        return self.assumed.rule
+
+    @property
+    @abstractmethod
+    def levels(self) -> list[float]:
+        """That of each goal's test or interval."""
 
     @property
     def has_one_cutoff(self) -> bool:
-        return not self.fixed and len(ends_pushed(self.claims)) == 1
+        return False
+
+    def powers(self, *, exactly: bool = False) -> Powers:
+        goals = tuple(zip(self.tested, self.levels, strict=True))
+        return Powers(goals, self.rule, self.design, self.assumed.is_cohort, exactly)
 
     @property
-    def rule(self) -> Assumed:
-        """The assumed rule as the analysis would use it."""
-        if self.has_one_cutoff:
-            return self.assumed.with_one_cutoff(*ends_pushed(self.claims))
-        return self.assumed
+    def controls_per_case(self) -> float | None:
+        """None if it is left to chance, or to whatever needs the fewest patients."""
+        ratio = self.assumed.controls_per_case
+        if ratio is None:
+            return None if self.assumed.is_cohort or self.powers().is_by_class else 1.0
+        if self.assumed.is_cohort:
+            raise ValueError(
+                "controls_per_case needs case_control: a cohort's prevalence settles it"
+            )
+        return number_between("controls_per_case", ratio, 0.001, 1000, ends=True)
+
+    def needed(self, target: float) -> Sizes:
+        return for_power(self.powers(), target, self.controls_per_case)
+
+    def given(self, n: int | tuple[int, int]) -> Sizes:
+        """The number enrolled, or the controls and the cases in the analysis."""
+        if isinstance(n, tuple):
+            return given_groups(self.powers(), *n)
+        return given_total(self.powers(), n, self.controls_per_case)
+
+    def curve(self, sizes: Sizes, *, exactly: bool) -> Power:
+        powers = self.powers(exactly=exactly)
+        if self.assumed.is_cohort:
+            return powers.of_cohort
+        controls, cases = _groups(sizes)
+        return lambda n: powers.of_groups(*divided(self.design, n, cases / (cases + controls)))
+
+    def power(self, sizes: Sizes) -> float | None:
+        if self.assumed.is_cohort:
+            return super().power(sizes)
+        return float(self.powers(exactly=True).of_groups(*np.array(_groups(sizes))[:, None])[0])
+
+    def expected(self, goal: G) -> float:
+        """The goal's measure at the assumed rule."""
+        rate = goal.rate(table_for(goal, self.rule))
+        if rate is None:
+            raise ValueError(f"the assumed test gives no result that counts for the {goal.measure}")
+        return goal.as_measure(rate)
+
+    def check_assumed(self, goal: G, columns: list[int], reads_grey_zone: bool) -> None:
+        """That the user has said all that the goal's power depends on."""
+        if missing := [EXPECTED[it] for it in columns if self.assumed.rule.wrong[it] is None]:
+            raise ValueError(f"{goal.name} needs {joined(missing)}")
+        if reads_grey_zone and not (self.assumed.rule.is_inside_stated or self.has_one_cutoff):
+            raise ValueError(f"{goal.name} needs expected_indeterminate here, which may be 0")
+
+    def facts(self) -> dict[str, Any]:
+        expected = {goal.measure: self.expected(goal) for goal in self.tested}
+        if self.assumed.is_cohort:
+            expected["prevalence"] = self.assumed.rule.prevalence or 0
+        return {
+            "claims": {goal.name: goal.value for goal in self.goals},
+            "expected": expected,
+            "is_lower_bound": not self.powers().is_exact,
+        }
 
     @property
-    def levels(self) -> list[float]:
-        """Nothing goes on the marker's direction, which the protocol states."""
-        parts = budgets(self.claims, Budget(1 - self.confidence), self.fixed)
-        return [part.level for part in parts]
+    def unit(self) -> str:
+        return "patients"
 
     @property
-    def is_by_class(self) -> bool:
-        return all(claim.one_class for claim in self.claims)
+    def counted(self) -> str:
+        return "patients enrolled"
+
+    def who(self, sizes: Sizes) -> str:
+        if self.assumed.is_cohort:
+            return super().who(sizes)
+        return joined(f"{n:,} {patients}" for patients, n in _by_name(sizes).items())
+
+    def sampling(self, sizes: Sizes) -> str:
+        if self.assumed.is_cohort:
+            return (
+                "Patients will be enrolled consecutively or at random from the population of "
+                "intended use, and each will have the marker and the reference diagnosis."
+            )
+        return (
+            f"{joined(_by_name(sizes)).capitalize()}, by the reference diagnosis, will be sampled "
+            "consecutively or at random from such patients in the population of intended use."
+        )
+
+    def analysis(self) -> list[str]:
+        direction, cutoffs = self.assumed.direction, self.assumed.cutoffs
+        values = "higher" if direction == "rising" else "lower"
+        stated = f"It is stated in advance that {values} values of the marker point to the disease."
+        if self.design.fixed:
+            rule = f": {Cutoffs(*cutoffs, direction).in_words(None)}" if cutoffs else ""
+            return [stated, f"The cut-offs are fixed before any patient is seen{rule}."]
+        chosen = "The cut-off"
+        if not self.has_one_cutoff:
+            chosen = "Two cut-offs, with the fewest indeterminate results between them,"
+        return [stated, f"{chosen} will be chosen on the study's patients, in a single analysis."]
+
+    def assumption(self) -> str:
+        rule = self.rule
+        clauses = [
+            f"{share(wrong)} of {_PATIENTS[column]} test {_WRONG[column]}"
+            for column in (CASES, CONTROLS)
+            if (wrong := rule.wrong[column]) is not None
+        ]
+        if any(rule.inside):
+            clauses.append(f"the result is indeterminate for {self._inside}")
+        elif not self.has_one_cutoff and (not self.powers().is_by_class or self.goals[0].excluded):
+            clauses.append("no result is indeterminate")
+        some = "some cut-off" if self.has_one_cutoff else "some pair of cut-offs"
+        where = "these cut-offs" if self.design.fixed else some
+        values = joined(f"{measure_of(it)} {share(self.expected(it))}" for it in self.tested)
+        of_rule = f"at {where} {joined(clauses)} ({values})"
+        if rule.prevalence is None:
+            return of_rule
+        return f"the prevalence is {share(rule.prevalence)}, and that {of_rule}"
 
     @property
-    def columns(self) -> list[int]:
-        """The classes that have a claim of their own."""
-        return [column_of(claim) for claim in self.claims if claim.one_class]
+    def _inside(self) -> str:
+        controls, cases = map(share, self.rule.inside)
+        return f"{cases} of patients with the disease and {controls} of those without"
 
-    @property
-    def is_power_exact(self) -> bool:
-        is_one_sum = self.is_by_class or len(self.claims) == 1
-        return is_one_sum and all(claim.is_power_exact(self.fixed) for claim in self.tested)
+    def setting(self) -> list[str]:
+        sentences = []
+        if self.assumed.is_cohort and (prevalence := self.rule.prevalence) is not None:
+            sentences.append(f"This is for a cohort with a prevalence of {share(prevalence)}.")
+        if any(self.rule.inside):
+            sentences.append(f"The assumed test leaves {self._inside} indeterminate.")
+        if self.design.grouped:
+            sentences.append("Each patient counts alike, by one of their rows drawn at random.")
+        return sentences
 
-    def table_for(self, claim: CutoffClaim) -> Floats:
-        is_pooled = claim.is_mean_over_rows and not claim.one_class
-        return self.rule.in_cohort if is_pooled else self.rule.by_class
+    def method(self, sizes: Sizes, target: float | None) -> list[str]:
+        largest = max(_groups(sizes)) if self.goals[0].excluded else 0
+        over = ""
+        if self.assumed.is_cohort:
+            largest = sizes.n
+            lost = " and of dropouts" if self.design.dropout else ""
+            over = f" over the random number of patients with the disease{lost}"
+        bound = "" if self.powers().is_exact else "a lower bound from "
+        kind = "an exact" if largest <= EVERY_SIZE_UP_TO else "an approximate"
+        sentences = [f"The power is {bound}{kind} sum of binomial probabilities{over}."]
+        sentences += self.what_counts()
+        if target is not None:
+            sentences.append(
+                "Since exact power does not rise steadily with the number of patients, the size "
+                f"is one from which it stays at {percent(target)} or more ({_CHU})."
+            )
+        return sentences
 
-    def enrolled(self, analysed: float) -> int:
-        return whole_patients(analysed / (1 - self.dropout))
+    def what_counts(self) -> list[str]:
+        """As a success, where that is not plain."""
+        return []
 
-
-@dataclass(frozen=True)
-class Powers:
-    """A study's power functions, which remember what they have worked out.
-
-    Claims about one class are independent given the classes' sizes. The chance that any other
-    claim fails is subtracted, which gives a lower bound.
-    """
-
-    study: Study
-    exactly: bool  # otherwise slow claims are looked up on a grid of sizes
-
-    @cached_property
-    def of_class(self) -> list[Power]:
-        """For the controls and for the cases."""
-        powers: list[Power] = [certain, certain]
-        for claim, level in zip(self.study.tested, self.study.levels, strict=True):
-            if claim.one_class:
-                powers[column_of(claim)] = self._of_claim(claim, level)
-        return powers
-
-    def of_groups(self, controls: Ints, cases: Ints) -> Floats:
-        """With so many of each class in the analysis."""
-        study = self.study
-        power = self.of_class[CONTROLS](controls) * self.of_class[CASES](cases)
-        for claim, level in zip(study.tested, study.levels, strict=True):
-            if not claim.one_class:
-                table = study.table_for(claim)
-                chances = [
-                    claim.power_at_prevalence(table, level, study.fixed, sizes) if all(sizes) else 0
-                    for sizes in np.column_stack([controls, cases])
-                ]
-                power = power - (1 - np.array(chances))
-        return power.clip(0, 1)
-
-    @cached_property
-    def of_cohort(self) -> Power:
-        """By the number enrolled, over the random numbers of cases and of dropouts."""
-        study = self.study
-        assert study.assumed.prevalence is not None
-        priors = [1 - study.assumed.prevalence, study.assumed.prevalence]
-        parts = [(priors[column], self.of_class[column]) for column in study.columns]
-        claimed = math.fsum(prior for prior, _ in parts)
-        if study.is_by_class:
-            return thinned(joint_power(parts), claimed * (1 - study.dropout))
-        powers = [thinned(joint_power(parts), claimed)] if parts else []
-        for claim, level in zip(study.tested, study.levels, strict=True):
-            if not claim.one_class:
-                powers.append(self._of_claim(claim, level))
-
-        def of_analysed(sizes: Ints) -> Floats:
-            return np.maximum(1 - np.sum([1 - power(sizes) for power in powers], axis=0), 0)
-
-        return thinned(of_analysed, 1 - study.dropout)
-
-    def _of_claim(self, claim: CutoffClaim, level: float) -> Power:
-        study = self.study
-        table = study.table_for(claim)
-        if study.width is None:
-            power = claim.power(table, level, study.fixed)
-        else:
-            against, counted = claim.counts(table)
-            power = thinned(chance_of_width(study.width, against / counted, level), counted)
-        if self.exactly or not (study.width or claim.is_power_slow(study.fixed)):
-            return power
-        return lambda sizes: power(on_grid(sizes))
+    def enrolment(self, sizes: Sizes) -> list[str]:
+        if self.assumed.is_cohort:
+            controls, cases = _groups(self.given(sizes.n))
+            after = f"After {self.losses}, about" if self.design.dropout else "About"
+            return [
+                f"{after} {cases:,} patients with the disease and {controls:,} without are "
+                "expected in the analysis."
+            ]
+        more = "More will be, if the analysis would otherwise fall short of these numbers."
+        return [*super().enrolment(sizes), more] if self.design.dropout else []
 
 
-def column_of(claim: CutoffClaim) -> int:
-    return CASES if claim.rules_out else CONTROLS
+def measure_of(goal: Goal) -> str:
+    among = " among patients who get an answer" if goal.one_class and goal.excluded else ""
+    return goal.measure + among
 
 
-def on_grid(sizes: Ints) -> Ints:
-    """The nearest size at or below each at which slow claims are searched."""
-    grid = np.unique((EVERY_SLOW_SIZE_UP_TO * 1.01 ** np.arange(1000)).astype(np.intp))
-    return np.where(sizes > grid[0], grid[grid.searchsorted(sizes, "right") - 1], sizes)
+def _groups(sizes: Sizes) -> tuple[int, int]:
+    return sizes.n_controls or 0, sizes.n_cases or 0
 
 
-def whole_patients(number: float) -> int:
-    """Rounded up, but not for a rounding error."""
-    return math.ceil(round(number, 8))
+def _by_name(sizes: Sizes) -> dict[str, int]:
+    counts = _groups(sizes)
+    return {patients: counts[column] for column, patients in _PATIENTS.items() if counts[column]}

@@ -28,7 +28,9 @@ def test_plan_answers_each_question_as_the_library_does(run):
     assert run(f"{PLAN} --json")["n"] == rb.plan_validation(max_error=0.05, **assumed).n
     reverse = run("plan --n 500 --coverage 60% --expected-error 2% --json")
     assert reverse["max_error"] == rb.plan_for_size(500, **assumed).max_error
-    by_class = run(f"{PLAN} --max-error b=0.1 --prevalence a=0.7 --prevalence b=0.3 --json")
+    by_class = run(
+        f"{PLAN} --max-error b=0.1 --predicted-share a=0.7 --predicted-share b=0.3 --json"
+    )
     assert by_class["max_error"] == {"a": 0.05, "b": 0.1}
     assert run(f"plan --slack 0.1 --d-p 31 {RISKS} --json")["n"] == 68518
 
@@ -37,7 +39,7 @@ def test_plan_takes_a_pilot(run, scores):
     rows = {"y_true": scores.truth, "scores": scores.confidence, "y_pred": scores.predicted}
     answer = run("plan --pilot scores.csv --max-error 0.03 --json")
     assert answer["n"] == rb.plan_from_pilot(**rows, max_error=0.03).n
-    assert answer["plan"]["is_estimate"]
+    assert answer["is_estimate"]
 
 
 def test_plots_save_in_each_format(run):

@@ -46,7 +46,7 @@ def test_the_flags_plan_as_the_keywords_do(plan, flags, arguments):
 def test_a_cap_on_a_loss_asks_for_a_pilot(plan):
     status, _, errors = plan("--max-loss 0.1")
     assert status == 2
-    assert "--max-loss needs --pilot" in errors
+    assert "--max-loss goes only with --pilot" in errors
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Plans of diagnostic studies, against published sizes and against `certify` itself."""
 
+import inspect
 import itertools
 import pickle
 
@@ -90,7 +91,7 @@ def test_no_other_split_needs_fewer_patients(fixed, level):
 
 
 def test_a_cohort_is_the_mixture_over_cases_and_dropouts():
-    found = plan(**BOTH, prevalence=0.3, dropout=0.2, fixed=True, n=1500)
+    found = plan(**BOTH, expected_prevalence=0.3, dropout=0.2, fixed=True, n=1500)
     cases = np.arange(250, 480)[:, None]
     controls = np.arange(700, 980)
     weights = stats.binom.pmf(cases, 1500, 0.24) * stats.binom.pmf(controls, 1500 - cases, 56 / 76)
@@ -99,7 +100,7 @@ def test_a_cohort_is_the_mixture_over_cases_and_dropouts():
 
 
 def test_a_predictive_value_is_the_mixture_over_negative_results():
-    found = plan(**RULE, min_npv=0.96, prevalence=0.3, dropout=0.2, fixed=True, n=800)
+    found = plan(**RULE, min_npv=0.96, expected_prevalence=0.3, dropout=0.2, fixed=True, n=800)
     missed = 0.3 * 0.03
     negative = missed + 0.7 * 0.8
     sizes = np.arange(1, 801)
@@ -111,7 +112,7 @@ def test_a_predictive_value_is_the_mixture_over_negative_results():
 
 def test_the_number_to_enrol():
     assert plan(**SENSITIVITY, dropout=0.1).n == 402
-    cohort = plan(**SENSITIVITY, dropout=0.1, prevalence=0.1)
+    cohort = plan(**SENSITIVITY, dropout=0.1, expected_prevalence=0.1)
     assert cohort.n_cases == 361
     assert cohort.n >= 361 / 0.1 / 0.9
     assert cohort.power_at(np.arange(cohort.n, 3 * cohort.n)).min() >= 0.9
@@ -170,8 +171,8 @@ def marker_in(world, results, is_case, rng):
 
 
 def succeeds(planned, world, rng):
-    if planned.design == "cohort":
-        is_case = rng.random(rng.binomial(planned.n, 1 - planned.dropout)) < planned.prevalence
+    if prevalence := planned.expected.get("prevalence"):
+        is_case = rng.random(rng.binomial(planned.n, 1 - planned.dropout)) < prevalence
     else:
         is_case = np.repeat([True, False], [planned.n_cases, planned.n_controls])
     results = (rng.random(len(is_case)) > TABLE.cumsum(axis=0)[:2, is_case.astype(int)]).sum(axis=0)
@@ -189,14 +190,14 @@ def succeeds(planned, world, rng):
 CASE_CONTROL = {"prevalence": 0.3, "case_control": True}
 TWO = {"min_sensitivity": 0.88, "min_specificity": 0.85}
 DESIGNS = {
-    "very few cases": RULE | {"min_sensitivity": 0.7, "prevalence": 0.05, "dropout": 0.2},
+    "very few cases": RULE | {"min_sensitivity": 0.7, "expected_prevalence": 0.05, "dropout": 0.2},
     "sensitivity and specificity": RULE | TWO,
     "among the answered": ANSWERED | TWO,
     "one end, among the answered": ANSWERED | {"min_sensitivity": 0.9},
-    "npv": RULE | {"min_npv": 0.95, "prevalence": 0.3, "dropout": 0.1},
+    "npv": RULE | {"min_npv": 0.95, "expected_prevalence": 0.3, "dropout": 0.1},
     "ppv, case-control": RULE | CASE_CONTROL | {"min_ppv": 0.7, "controls_per_case": 2},
-    "grey zone": RULE | TWO | {"max_reject": 0.2, "prevalence": 0.3},
-    "five": RULE | FIVE | {"prevalence": 0.3},
+    "grey zone": RULE | TWO | {"max_reject": 0.2, "expected_prevalence": 0.3},
+    "five": RULE | FIVE | {"expected_prevalence": 0.3},
     "five, case-control": RULE | FIVE | CASE_CONTROL,
 }
 
@@ -232,6 +233,14 @@ def test_certify_allows_exactly_the_planned_misses(cutoffs):
     assert planned.power == pytest.approx(of_cases * of_controls)
 
 
+@pytest.mark.parametrize("design", [{"expected_prevalence": 0.3}, CASE_CONTROL])
+def test_repeating_the_plans_arguments_runs_the_planned_analysis(design):
+    arguments = RULE | design | {"min_npv": 0.95, "direction": "rising", "confidence": 0.9}
+    accepted = inspect.signature(certify).parameters
+    repeated = {name: value for name, value in arguments.items() if name in accepted}
+    assert repeated == plan(**arguments, n=500).certify_arguments
+
+
 def test_a_cap_on_no_grey_zone_must_hold_wherever_the_cutoff_goes():
     planned = plan(**RULE, **CASE_CONTROL, min_specificity=0.6, max_reject=0.25)
     (cap,) = requested({"max_reject": 0.25}, "included", 0.3, fixed=True)
@@ -255,8 +264,10 @@ def test_any_two_expected_values_describe_the_same_rule(pair):
         ("expected_ppv", joint[2, 1] / joint[2].sum()),
     ]
     given = dict(values[i] for i in pair)
-    found = plan(**FIVE, **given, expected_indeterminate=(0.1, 0.15), prevalence=0.3, n=100)
-    assert list(found.expected.values()) == pytest.approx([*dict(values).values(), 0.135])
+    found = plan(
+        **FIVE, **given, expected_indeterminate=(0.1, 0.15), expected_prevalence=0.3, n=100
+    )
+    assert list(found.expected.values()) == pytest.approx([*dict(values).values(), 0.135, 0.3])
 
 
 def test_the_width_and_its_chance():
@@ -269,16 +280,18 @@ def test_the_width_and_its_chance():
     narrow = [np.ptp(stats.binomtest(k, n).proportion_ci()) <= 0.1 for k in range(n + 1)]
     assert found.power == pytest.approx(stats.binom.pmf(range(n + 1), n, 0.9) @ narrow)
     assert f"the chance is {int(1000 * found.power) / 10:g}%" in found.protocol
-    assert plan(expected_sensitivity=0.9, width=0.1, prevalence=0.1, dropout=0.5).n == 20 * n
+    assert (
+        plan(expected_sensitivity=0.9, width=0.1, expected_prevalence=0.1, dropout=0.5).n == 20 * n
+    )
 
 
 def test_the_protocol_is_for_clinicians():
-    found = plan(**BOTH, prevalence=0.2, dropout=0.1)
+    found = plan(**BOTH, expected_prevalence=0.2, dropout=0.1)
     for words in ["null hypotheses", "one-sided level 2.532%", "Tong, Feng", "10% dropout"]:
         assert words in str(found)
     assert f"{found.n:,} patients" in found.protocol
     assert not any(code in found.protocol for code in ["_", "=", "rejectbounds", "rows"])
-    assert "lower bound" in plan(**RULE, **FIVE, prevalence=0.3, n=500).protocol
+    assert "lower bound" in plan(**RULE, **FIVE, expected_prevalence=0.3, n=500).protocol
     assert pickle.loads(pickle.dumps(found)) == found
 
 
@@ -286,19 +299,21 @@ def test_the_protocol_is_for_clinicians():
     ("arguments", "message"),
     [
         (SENSITIVITY | {"expected_sensitivity": 0.95}, "assumed sensitivity is 95%"),
-        (SENSITIVITY | {"expected_sensitivity": 0.9501}, "more than 2,000,000"),
-        (SENSITIVITY | {"prevalence": 1e-5}, "more than 2,000,000"),
+        (SENSITIVITY | {"expected_sensitivity": 0.9501}, "limit of 2,000,000"),
+        (SENSITIVITY | {"expected_prevalence": 1e-5}, "limit of 2,000,000"),
         (SENSITIVITY | {"min_sensitivity": 1}, "no number of patients"),
         (SENSITIVITY | {"expected_sensitivity": 98}, "expected_sensitivity"),
         (SENSITIVITY | {"min_specificity": 0.9}, "needs expected_specificity"),
         (SENSITIVITY | {"width": 0.1}, "does not go with min_sensitivity"),
-        (SENSITIVITY | {"prevalence": 0.1, "n_cases": 100}, "left to chance"),
-        (SENSITIVITY | {"prevalence": 0.1, "controls_per_case": 2}, "needs case_control"),
+        (SENSITIVITY | {"expected_prevalence": 0.1, "n_cases": 100}, "left to chance"),
+        (SENSITIVITY | {"expected_prevalence": 0.1, "controls_per_case": 2}, "needs case_control"),
+        (SENSITIVITY | {"prevalence": 0.1}, "write expected_prevalence instead"),
+        (SENSITIVITY | CASE_CONTROL | {"expected_prevalence": 0.1}, "give one design"),
         (BOTH | {"min_npv": 0.9}, "needs the prevalence"),
-        (BOTH | {"min_ppv": 0.5, "prevalence": 0.01}, "positive predictive value is 9.00"),
+        (BOTH | {"min_ppv": 0.5, "expected_prevalence": 0.01}, "positive predictive value is 9.00"),
         (BOTH | {"indeterminate": "excluded"}, "needs expected_indeterminate"),
         (BOTH | {"expected_indeterminate": 0.95}, "no test has"),
-        (BOTH | {"expected_npv": 0.99, "prevalence": 0.1}, "exactly two"),
+        (BOTH | {"expected_npv": 0.99, "expected_prevalence": 0.1}, "exactly two"),
         (BOTH | {"n": 500}, "how many are cases"),
         (BOTH | {"n_cases": 500}, "need n_controls"),
     ],
@@ -332,7 +347,7 @@ def test_studies_planned_from_pilots_succeed():
     for seed in range(8):
         is_case, marker = pilot(seed)
         found = plan_from_pilot(is_case, -marker, **claims)
-        assert found.direction == "falling"
+        assert found.certify_arguments["direction"] == "falling"
         is_case, marker = pilot(100 + seed, found.n)
         successes += certify(is_case, -marker, **found.certify_arguments).certified
     assert stats.binomtest(successes, 8, 0.9, "less").pvalue > 0.01

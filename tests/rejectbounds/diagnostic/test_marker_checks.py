@@ -205,7 +205,7 @@ def test_the_headline_names_the_prevalence():
     weighted = 0.02 * grey[ill].mean() + 0.98 * grey[~ill].mean()
     assert f"{weighted:.1%} at a prevalence of 2%" in test.statement
     expected = {"expected_sensitivity": 0.9, "expected_specificity": 0.9}
-    assert "prevalence of 30%" in plan(min_ppv=0.6, prevalence=0.3, **expected).statement
+    assert "prevalence of 30%" in plan(min_ppv=0.6, expected_prevalence=0.3, **expected).statement
 
 
 @pytest.mark.parametrize("cutoffs", [None, (0.9, 0.9)])
@@ -245,7 +245,12 @@ def test_a_width_is_planned_for_the_power_that_was_asked():
         ("expected_indeterminate", {"min_sensitivity": 0.8, "expected_indeterminate": 0.05}),
         (
             "indeterminate",
-            {"min_npv": 0.8, "expected_npv": 0.95, "prevalence": 0.3, "indeterminate": "excluded"},
+            {
+                "min_npv": 0.8,
+                "expected_npv": 0.95,
+                "expected_prevalence": 0.3,
+                "indeterminate": "excluded",
+            },
         ),
     ],
 )

@@ -20,15 +20,15 @@ ASSUMED = {"coverage": 0.8, "expected_error": 0.02}
 
 def rows_of(plan, rng):
     """The assumed threshold is 0.5, and every row below it is wrong."""
-    shares = plan.segment_share or {None: 1}
-    labels = rng.choice(list(shares), plan.n, p=list(shares.values()))
+    shares = plan.expected.get("segment_share")
+    labels = rng.choice(list(shares or [None]), plan.n, p=list(shares.values()) if shares else [1])
     coverage, error = (
-        np.array([it[label] for label in labels]) if plan.segment_share else ASSUMED[name]
-        for name, it in {"coverage": plan.coverage, "expected_error": plan.expected_error}.items()
+        np.array([it[label] for label in labels]) if shares else ASSUMED[name]
+        for name, it in zip(ASSUMED, map(plan.expected.get, ["coverage", "error"]), strict=True)
     )
     above = rng.random(plan.n) < coverage
     rows = {"scores": above * 1.0, "correct": above & (rng.random(plan.n) >= error)}
-    return rows | ({"segments": labels} if plan.segment_share else {})
+    return rows | ({"segments": labels} if shares else {})
 
 
 def assert_has_its_power(plan, succeeds, alternative="two-sided", runs=300):
@@ -72,7 +72,7 @@ def test_every_segment_is_certified_as_often_as_planned(aim):
 def test_segments_are_planned_at_the_levels_that_certify_spends():
     plan = rb.plan_validation(max_error=0.12, **SEGMENTS)
     certificate = rb.certify(**rows_of(plan, np.random.default_rng(0)), **plan.certify_arguments)
-    planned = [goal.delta for _, goal in plan._prospect.goals().values()]
+    planned = [goal.delta for _, goal in plan._study.goals.values()]
     assert planned == [share.level for share in certificate.budget]
 
 
@@ -185,13 +185,11 @@ def test_what_has_no_plan_is_refused_by_name(change, cause):
         rb.plan_validation(**{"max_error": 0.1} | ASSUMED | change)
 
 
-def test_a_diagnostic_plan_takes_patients_and_refuses_segments():
+def test_a_diagnostic_plan_takes_patients():
     aim = {"min_sensitivity": 0.9, "expected_sensitivity": 0.97}
     plan = rb.diagnostic.plan(**aim, grouped=True)
     assert plan.n == rb.diagnostic.plan(**aim).n
     assert "One row of each patient" in plan.protocol
-    with pytest.raises(ValueError, match="no plan for segments"):
-        rb.diagnostic.plan(**aim, segment_share={"a": 1})
 
 
 def test_a_remembered_power_works_out_each_size_once_in_rising_order():

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest, norm
 
 import rejectbounds as rb
-from rejectbounds._planning.quantal import size_by_trials
+from rejectbounds._planning.threshold.quantal import size_by_trials
 
 
 def graded(n, rng):
@@ -45,11 +45,11 @@ def test_a_plan_for_a_loss_keeps_its_power_and_a_third_of_it_would_not():
     pilot = rb.plan_from_pilot(**graded(1000, rng), loss_range=(0, 4), max_loss=0.7, coverage=0.6)
 
     def succeeds(n):
-        certificate = rb.certify(**graded(n, rng), **pilot.plan.certify_arguments)
+        certificate = rb.certify(**graded(n, rng), **pilot.certify_arguments)
         return certificate.accepts([0.4])[0]
 
     assert pilot.optimistic_n < pilot.n
-    assert "estimate and no guarantee" in pilot.plan.protocol
+    assert "estimate and no guarantee" in pilot.protocol
     assert_keeps_its_power(lambda: succeeds(pilot.n), 100)
     with pytest.raises(AssertionError):
         assert_keeps_its_power(lambda: succeeds(pilot.n // 3), 100)
@@ -58,7 +58,7 @@ def test_a_plan_for_a_loss_keeps_its_power_and_a_third_of_it_would_not():
 def test_a_plan_for_costs_keeps_its_power():
     rng = np.random.default_rng(0)
     aim = {"costs": [[0, 1], [5, 0]], "reject_cost": 0.5, "max_risk": 0.36}
-    plan = rb.plan_from_pilot(**labelled(2000, rng), **aim).plan
+    plan = rb.plan_from_pilot(**labelled(2000, rng), **aim)
     assert_keeps_its_power(
         lambda: rb.certify(**labelled(plan.n, rng), **plan.certify_arguments).bound <= 0.36, 30
     )
@@ -67,7 +67,7 @@ def test_a_plan_for_costs_keeps_its_power():
 def test_a_plan_for_a_richer_family_names_it_and_keeps_its_power():
     rng = np.random.default_rng(0)
     aim = {"max_error": 0.15, "max_reject": 0.5, "family": "two_threshold"}
-    plan = rb.plan_from_pilot(**labelled(1000, rng), **aim).plan
+    plan = rb.plan_from_pilot(**labelled(1000, rng), **aim)
     assert plan.certify_arguments["family"] == "two_threshold"
     assert_keeps_its_power(
         lambda: rb.certify(**labelled(plan.n, rng), **plan.certify_arguments), 30
@@ -87,7 +87,7 @@ def test_a_plan_for_segments_of_patients_keeps_its_power(world, aim):
 
     pilot = rb.plan_from_pilot(**visits(900), **aim)
     assert "these 900 patients" in pilot.statement
-    arguments = pilot.plan.certify_arguments
+    arguments = pilot.certify_arguments
     assert arguments["group_method"] == "one_row"
     assert_keeps_its_power(lambda: rb.certify(**visits(pilot.n), **arguments).all_certified, 60)
 

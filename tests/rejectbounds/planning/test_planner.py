@@ -46,8 +46,11 @@ def test_the_protocol_states_the_numbers():
         ({"dropout": float("nan")}, "dropout"),
         ({"reject_cost": 0.2}, "got max_error, reject_cost"),
         ({"max_error": None, "reject_cost": 0.2, "max_risk": 0.2}, "needs no study"),
-        ({"max_error": {"a": 0.1, "b": 0.1}}, "prevalence"),
-        ({"max_error": {"a": 0.1, "b": 0.1}, "prevalence": {"a": 0.5, "b": 0.4}}, "add up to 1"),
+        ({"max_error": {"a": 0.1, "b": 0.1}}, "predicted_share"),
+        (
+            {"max_error": {"a": 0.1, "b": 0.1}, "predicted_share": {"a": 0.5, "b": 0.4}},
+            "add up to 1",
+        ),
     ],
 )
 def test_an_impossible_request_says_why(change, cause):
@@ -65,7 +68,7 @@ def test_plans_from_pilots_keep_their_power_on_average_where_face_value_does_not
     enough = [sum((n or np.inf) >= truth.n for n in sizes) for sizes in _sizes(pilots)]
     assert binomtest(enough[0], 20, 0.8, alternative="less").pvalue > 0.01
     assert enough[1] < enough[0]
-    assert all(pilot.plan.is_estimate for pilot in pilots if pilot.plan)
+    assert all(pilot.is_estimate for pilot in pilots)
 
 
 def _sizes(pilots):
@@ -85,3 +88,28 @@ def test_a_hopeless_pilot_has_no_plan():
     pilot = rb.plan_from_pilot([1] * 50, np.arange(50), y_pred=[0] * 50, max_error=0.1)
     assert (pilot.n, pilot.optimistic_n) == (None, None)
     assert "Ask for less" in pilot.statement
+    with pytest.raises(ValueError, match="no power curve"):
+        pilot.power_at(100)
+
+
+def test_every_planner_gives_the_same_kind_of_plan():
+    rows = pilot_rows(400, np.random.default_rng(0))
+    plans = [
+        rb.plan_validation(**REQUEST, dropout=0.1),
+        rb.plan_from_pilot(**rows, max_error=0.1, dropout=0.1),
+        rb.diagnostic.plan(min_sensitivity=0.8, expected_sensitivity=0.95, dropout=0.1),
+        rb.diagnostic.plan_from_pilot(
+            rows["y_true"], -rows["scores"], min_specificity=0.5, dropout=0.1
+        ),
+    ]
+    for plan in plans:
+        assert type(plan) is rb.Plan
+        assert plan.power_at(plan.n) == plan.power >= 0.9
+        assert f"{plan.n_enrolled:,}" in plan.protocol.partition("10% dropout")[2]
+    assert [plan.is_estimate for plan in plans] == [False, True, False, True]
+    assert all(plan.optimistic_n < plan.n for plan in plans[1::2])
+
+
+def test_a_classifier_has_no_prevalence():
+    with pytest.raises(TypeError, match="prevalence"):
+        rb.plan_validation(**REQUEST, prevalence={"a": 1})

@@ -15,14 +15,14 @@ AIMS = {
     "focused": {"max_error": 0.08, "focused": True},
     "cost": {"reject_cost": 0.2, "max_risk": 0.1},
     "reject cap": {"max_reject": 0.25, "max_error": 0.08},
-    "by class": {"max_error": {0: 0.08, 1: 0.15}, "prevalence": {0: 0.7, 1: 0.3}},
-    "one class": {"max_error": {0: 1, 1: 0.15}, "prevalence": {0: 0.7, 1: 0.3}},
+    "by class": {"max_error": {0: 0.08, 1: 0.15}, "predicted_share": {0: 0.7, 1: 0.3}},
+    "one class": {"max_error": {0: 1, 1: 0.15}, "predicted_share": {0: 0.7, 1: 0.3}},
 }
 
 
 def succeeds(plan, above, wrong, y_pred):
     """The rows above the assumed threshold tie, so only that threshold can succeed."""
-    untied = np.arange(len(above)) / len(above) / 2 * (plan.max_reject is not None)
+    untied = np.arange(len(above)) / len(above) / 2 * ("max_reject" in plan.claims)
     score = above + untied
     arguments = plan.certify_arguments | {"y_pred": y_pred, "classes": [0, 1]}
     certificate = rb.certify(y_pred ^ (wrong | ~above), score, **arguments)

@@ -24,7 +24,9 @@ def assert_proves_both_caps(plan, score_of):
 
     def succeeds(rng):
         position = rng.random(plan.n)
-        wrong = (position > plan.coverage) | (rng.random(plan.n) < plan.expected_error)
+        wrong = (position > plan.expected["coverage"]) | (
+            rng.random(plan.n) < plan.expected["error"]
+        )
         arguments = plan.certify_arguments | {"y_pred": np.zeros(plan.n, bool)}
         certificate = rb.certify(wrong, score_of(position), **arguments)
         return certificate.certified and certificate.bound <= plan.max_error
@@ -59,8 +61,8 @@ def test_a_plan_from_a_pilot_with_two_scores_keeps_its_power():
         return {"y_true": wrong, "scores": is_sure * 1.0, "y_pred": np.zeros(n, bool)}
 
     pilot = sample(np.random.default_rng(1), 3000)
-    plan = rb.plan_from_pilot(**pilot, max_error=0.03, max_reject=0.5).plan
-    assert plan.tied
+    plan = rb.plan_from_pilot(**pilot, max_error=0.03, max_reject=0.5)
+    assert plan.expected["tied"]
     assert "not tied" not in plan.protocol
     assert_keeps_its_power(
         plan, lambda rng: bool(rb.certify(**sample(rng, plan.n), **plan.certify_arguments))

@@ -8,9 +8,9 @@ import numpy as np
 
 from reject_geometry._common.arrays import Ints
 
-from .._claims._threshold_claim import Goal
-from .._claims.max_error import MaxError
-from .._stats import binomial
+from ..._claims._threshold_claim import Goal
+from ..._claims.max_error import MaxError
+from ..._stats import binomial
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,11 @@
 """`diagnostic.plan_from_pilot`: a plan whose assumptions are estimated from earlier patients."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from reject_geometry._common.arrays import Floats, Ints, Mask
-from reject_geometry._common.checks import one_of, open_fraction
-from reject_geometry._common.progress import progress
 
 from ..._claims._cutoff_claim import CutoffClaim
 from ..._claims._cutoff_request import Claims, as_learned, ends_pushed, requested
@@ -16,7 +14,7 @@ from ..._core.columns import check_same_rows
 from ..._core.dealer import SplitSeed
 from ..._core.labels import Label
 from ..._core.wording import percent
-from ..._diagnostic.certify import _checked_cutoffs, diagnoses, independent_rows
+from ..._diagnostic.certify import diagnoses, independent_rows
 from ..._rejectors.cohort import Cohort
 from ..._rejectors.cutoffs import (
     DIRECTIONS,
@@ -28,15 +26,19 @@ from ..._rejectors.cutoffs import (
     table_of,
 )
 from ..._stats import binomial
-from .assumed import CASES, CONTROLS, Assumed
-from .plan import DiagnosticPlan
-from .planner import POWER, plan
+from ..design import Design
+from ..pilot import Pilot, checked_pilot_confidence, estimate
+from ..plan import Plan
+from ..planner import POWER
+from ..search import OutOfReach, beyond_the_limit
+from ..study import Study
+from .assumed import AssumedTest, checked_marker, checked_prevalence
+from .rule import CASES, CONTROLS, Rule
 
 ROOM = 0.5  # a rule is sought that uses this much of what each claim allows
 _CUTS_OF_EACH_CLASS = 40
 
 
-@progress("Planning")
 def plan_from_pilot(
     y_true: ArrayLike,
     marker: ArrayLike,
@@ -47,6 +49,7 @@ def plan_from_pilot(
     min_npv: float | None = None,
     min_ppv: float | None = None,
     max_reject: float | None = None,
+    expected_prevalence: float | None = None,
     prevalence: float | None = None,
     case_control: bool = False,
     controls_per_case: float | None = None,
@@ -60,7 +63,7 @@ def plan_from_pilot(
     groups: ArrayLike | None = None,
     rng: SplitSeed = "auto",
     overrule: Overrule = (),
-) -> DiagnosticPlan:
+) -> Plan:
     """Plan a study from a pilot's patients. Its power is an estimate, and no guarantee.
 
     Without ``cutoffs``, the assumed rule is the pilot's narrowest that uses at most half of what
@@ -72,9 +75,9 @@ def plan_from_pilot(
         The pilot, as in `diagnostic.certify`.
     min_sensitivity, min_specificity, min_npv, min_ppv, max_reject : float, optional
         The claims of the study.
-    prevalence : float, optional
+    expected_prevalence : float, optional
         As in `diagnostic.plan`. A cohort whose claims need one takes the pilot's by default.
-    case_control, controls_per_case, indeterminate, dropout, power, confidence
+    prevalence, case_control, controls_per_case, indeterminate, dropout, power, confidence
         As in `diagnostic.plan`.
     cutoffs : (low, high), optional
         The rule that the study will fix in advance.
@@ -90,7 +93,7 @@ def plan_from_pilot(
 
     Returns
     -------
-    DiagnosticPlan
+    Plan
         With ``is_estimate`` true.
 
     Raises
@@ -107,7 +110,9 @@ def plan_from_pilot(
         "min_ppv": min_ppv,
         "max_reject": max_reject,
     }
-    level = 1 - open_fraction("pilot_confidence", pilot_confidence)
+    of_disease = checked_prevalence(expected_prevalence, prevalence, case_control)
+    pilot_confidence = checked_pilot_confidence(pilot_confidence)
+    design = Design.of(confidence, dropout, grouped=groups is not None, fixed=cutoffs is not None)
     check_same_rows(y_true=y_true, marker=marker, groups=groups)
     values = as_marker(marker)
     is_case, positive, _ = diagnoses(y_true, positive, len(values))
@@ -120,53 +125,60 @@ def plan_from_pilot(
     cohort = Cohort(np.sort(values[is_case]), np.sort(values[~is_case]))
     if direction is None:
         direction = "rising" if cohort.area_under_curve() >= 0.5 else "falling"
-    sign = DIRECTIONS[one_of("direction", direction, DIRECTIONS)]
-    claims = requested(asked, indeterminate, prevalence, fixed=cutoffs is not None)
-    if prevalence is None and not all(claim.one_class for claim in claims):
+    direction, cutoffs = checked_marker(direction, cutoffs)
+    claims = requested(asked, indeterminate, prevalence, design.fixed)
+    if of_disease is None and not all(claim.one_class for claim in claims):
         if case_control:
             raise ValueError("these claims need the prevalence of the disease")
-        prevalence = float(is_case.mean())
-        claims = tuple(replace(claim, prevalence=prevalence) for claim in claims)
+        of_disease = float(is_case.mean())
 
+    judged = tuple(replace(claim, prevalence=of_disease) for claim in claims)
     if cutoffs is None:
-        claims = as_learned(claims)
-        pairs, counts = _candidates(cohort if sign > 0 else cohort.mirrored, claims)
+        judged = as_learned(judged)
+        sign = DIRECTIONS[direction]
+        pairs, counts = _candidates(cohort if sign > 0 else cohort.mirrored, judged)
         pairs = np.sort(sign * pairs)
     else:
-        cutoffs = _checked_cutoffs(cutoffs)
         pairs = np.array([cutoffs])
         counts = table_of(is_case, Cutoffs(*cutoffs, direction, fixed=True).results(values))[None]
     has_zone = (pairs[:, 0] < pairs[:, 1]) | counts[:, INDETERMINATE].any(axis=1)
-    rules = _at_limits(counts, has_zone, level)
-    best = _best(claims, rules, counts, pilot_confidence)
-    rule = rules[best]
-    answered = 1 - np.array(rule.inside) if indeterminate == "excluded" else 1
-    specificity, sensitivity = (1 - np.array(rule.wrong) / answered).clip(0, 1).tolist()
-    result = plan(
-        **asked,  # type: ignore[arg-type]
-        expected_sensitivity=sensitivity,
-        expected_specificity=specificity,
-        expected_indeterminate=(rule.inside[CASES], rule.inside[CONTROLS]),
-        prevalence=prevalence,
-        case_control=case_control,
-        controls_per_case=controls_per_case,
-        cutoffs=cutoffs,
-        indeterminate=indeterminate,
-        direction=direction,
-        dropout=dropout,
-        power=power,
-        confidence=confidence,
-        grouped=groups is not None,
-    )
-    low, high = pairs[best].tolist()
+    best = _best(judged, counts, has_zone, pilot_confidence)
+
+    errors, inside = _wrong(counts[best]), counts[best, INDETERMINATE]
+    sizes = counts[best].sum(axis=0)
+    seen = Rule(tuple((errors / sizes).tolist()), tuple((inside / sizes).tolist()), of_disease)
+    is_cohort = of_disease is not None and not case_control
+    assumed = AssumedTest(seen, is_cohort, controls_per_case, direction, cutoffs)
+    pilot = MarkerPilot(assumed, counts[best], bool(has_zone[best]))
+    found = estimate(claims, pilot, design, power, pilot_confidence)
+    if found.n is None:
+        raise beyond_the_limit()
     return replace(
-        result,
-        is_estimate=True,
-        pilot_cutoffs=(low, high) if cutoffs is None else None,
+        found,
+        pilot_cutoffs=tuple(pairs[best].tolist()) if cutoffs is None else None,
         positive=positive,
         fresh_seed=lottery.fresh_seed,
         overruled=findings,
     )
+
+
+@dataclass(frozen=True)
+class MarkerPilot(Pilot):
+    """The pilot at one pair of cut-offs."""
+
+    seen: AssumedTest
+    counts: Ints  # its 3×2 table
+    has_zone: bool
+
+    def __len__(self) -> int:
+        return int(self.counts.sum())
+
+    def at_face_value(self) -> AssumedTest:
+        return self.seen
+
+    def at_limits(self, confidence: float, face_value: Study) -> AssumedTest:
+        (rule,) = _at_limits(self.counts[None], np.array([self.has_zone]), confidence)
+        return replace(self.seen, rule=replace(rule, prevalence=self.seen.rule.prevalence))
 
 
 def _candidates(rising: Cohort, claims: Claims) -> tuple[Floats, Ints]:
@@ -190,29 +202,34 @@ def _candidates(rising: Cohort, claims: Claims) -> tuple[Floats, Ints]:
     return np.column_stack([cuts[lows], cuts[highs]]), counts
 
 
-def _at_limits(counts: Ints, has_zone: Mask, level: float) -> list[Assumed]:
+def _wrong(counts: Ints) -> Ints:
+    """Among the controls and among the cases."""
+    return counts[..., [POSITIVE, NEGATIVE], [CONTROLS, CASES]]
+
+
+def _at_limits(counts: Ints, has_zone: Mask, confidence: float) -> list[Rule]:
+    level = 1 - confidence
     sizes = counts[0].sum(axis=0)
-    errors = np.column_stack([counts[:, POSITIVE, CONTROLS], counts[:, NEGATIVE, CASES]])
-    wrong = binomial.upper_limit(errors, sizes, level)
+    wrong = binomial.upper_limit(_wrong(counts), sizes, level)
     inside = binomial.upper_limit(counts[:, INDETERMINATE], sizes, level) * has_zone[:, None]
     inside = np.minimum(inside, 1 - wrong)
     return [
-        Assumed(tuple(errs), tuple(waits), None)
+        Rule(tuple(errs), tuple(waits), None)
         for errs, waits in zip(wrong.tolist(), inside.tolist(), strict=True)
     ]
 
 
-def _best(claims: Claims, rules: list[Assumed], counts: Ints, pilot_confidence: float) -> int:
+def _best(claims: Claims, counts: Ints, has_zone: Mask, pilot_confidence: float) -> int:
     def used(claim: CutoffClaim, table: Floats) -> float:
         rate = claim.rate(table)
         return np.inf if rate is None else rate / claim.cap
 
-    tables = (rule.by_class for rule in rules)
+    tables = (rule.by_class for rule in _at_limits(counts, has_zone, pilot_confidence))
     usage = np.array([[used(claim, table) for claim in claims] for table in tables])
     worst = usage.max(axis=1)
     if worst.min() >= 1:
         claim = claims[usage[worst.argmin()].argmax()]
-        raise ValueError(
+        raise OutOfReach(
             f"at its {percent(pilot_confidence)} limits the pilot shows no rule that beats every "
             f"claim, and falls furthest short of {claim.name}={claim.value:g}: ask for less, or "
             "use a larger pilot"

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from reject_geometry._common.checks import count, one_of
 
-from .._claims.reject_cost import RejectCost
-from .._vc.split import SampleSize, required_samples
-from .._vc.terms import METHODS
-from .prospect import Prospect
+from ..._claims._threshold_claim import Goal, ThresholdClaim
+from ..._claims.reject_cost import RejectCost
+from ..._vc.split import SampleSize, required_samples
+from ..._vc.terms import METHODS
 
 
 @dataclass(frozen=True)
@@ -19,14 +19,8 @@ class Comparison:
     def of(cls, d_p: int, method: str) -> "Comparison":
         return cls(count("d_p", d_p), one_of("method", method, METHODS))
 
-    def rows(self, prospect: Prospect) -> SampleSize | None:
-        keywords = prospect.request.keywords
-        if prospect.fixed or prospect.grouped or None not in prospect.parts:
-            return None
-        if list(keywords) not in (["max_error"], ["reject_cost"]):
-            return None
+    def rows(self, claim: ThresholdClaim, goal: Goal, confidence: float) -> SampleSize | None:
         # The error among accepted rows is at most r just when the risk at γ = r is at most r.
-        claim, goal = prospect.goals()[None]
         cost = RejectCost(claim.value)
         try:
             return required_samples(
@@ -36,7 +30,7 @@ class Comparison:
                 train_error=goal.coverage * goal.error,  # the least that the assumption allows
                 reject_risk=cost.value * (1 - goal.coverage),
                 reject_cost=cost.value,
-                confidence=prospect.confidence,
+                confidence=confidence,
                 method=self.method,
             )
         except ValueError:  # more rows than can be counted

@@ -7,9 +7,9 @@ import numpy as np
 
 from reject_geometry._common.arrays import Floats, Ints
 
-from .._core.search import first_true
-from .._stats.power import Power, thinned
-from .._stats.sequential import confirming_errors, refuting_errors
+from ..._core.search import first_true
+from ..._stats.power import Power, thinned
+from ..._stats.sequential import confirming_errors, refuting_errors
 
 MAX_LABELS = 500_000
 _NEGLIGIBLE = 1e-10  # the chance of the streams that are left undecided

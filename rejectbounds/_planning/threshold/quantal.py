@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._core import special
-from .._core.wording import rounded_up
+from ..._core import special
+from ..._core.wording import rounded_up
 
 MOST_RESAMPLED = 100_000
 _SIZES = np.geomspace(5, 10 * MOST_RESAMPLED, 400)

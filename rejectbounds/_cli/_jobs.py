@@ -1,0 +1,95 @@
+"""A command that does several jobs. One table of them gives its help and its refusals."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import click
+
+from .._core.wording import joined
+
+_JOB = "rejectbounds.job"  # a key in click's context
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """Flags are named by their longest spelling."""
+
+    title: str  # as in "--tied does not go with a plan from a pilot"
+    flags: Sequence[str]  # all that have an effect
+    asked_by: Sequence[str] = ()  # flags of which it needs one
+    only_with: Mapping[str, str] = field(default_factory=dict)  # flags that need another
+
+
+class JobsCommand(click.Command):
+    """Use it as ``click.command(cls=JobsCommand, jobs=[...])``. Unlisted flags serve every job.
+
+    A flag that would have no effect is an error, lest the user believe that it had one.
+    """
+
+    def __init__(self, *args: Any, jobs: Sequence[Job], **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        self.jobs = jobs
+        if unknown := {it for job in jobs for it in job.flags} - set(map(_flag, self.params)):
+            raise TypeError(f"the jobs of {self.name} name flags that it lacks: {sorted(unknown)}")
+
+    def invoke(self, ctx: click.Context) -> Any:
+        typed = [
+            _flag(param)
+            for param in self.params
+            if ctx.get_parameter_source(param.name or "") is click.core.ParameterSource.COMMANDLINE
+        ]
+        job = ctx.meta[_JOB] = self._meant(typed)
+        for flag in typed:
+            if flag not in job.flags and self._takers(flag):
+                raise ValueError(self._refusal(flag, job, typed))
+            if job.only_with.get(flag, flag) not in typed:
+                raise ValueError(f"{flag} needs {job.only_with[flag]} in {job.title}")
+        return super().invoke(ctx)
+
+    def _meant(self, typed: list[str]) -> Job:
+        """A job that was asked for comes first, and then the one that takes most of the flags."""
+        possible = [job for job in self.jobs if set(job.asked_by) & set(typed)]
+        possible = possible or [job for job in self.jobs if not job.asked_by]
+        return max(possible, key=lambda job: len(set(job.flags) & set(typed)))
+
+    def _takers(self, flag: str) -> list[Job]:
+        return [job for job in self.jobs if flag in job.flags]
+
+    def _refusal(self, flag: str, job: Job, typed: list[str]) -> str:
+        takers = self._takers(flag)
+        keys = [key for taker in takers for key in taker.asked_by]
+        if all(taker.asked_by for taker in takers) and not set(keys) & set(typed):
+            return f"{flag} goes only with {' or '.join(dict.fromkeys(keys))}"
+        return f"{flag} does not go with {job.title}. It is for {joined(it.title for it in takers)}"
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Each flag is described under the first job that takes it, and only named after that."""
+        helps = ((_flag(param), param.get_help_record(ctx)) for param in self.get_params(ctx))
+        left = {flag: record for flag, record in helps if record is not None}
+        for job in self.jobs:
+            key = f" ({', '.join(job.asked_by)})" if job.asked_by else ""
+            with formatter.section(f"{job.title[0].upper()}{job.title[1:]}{key}"):
+                earlier = [flag for flag in job.flags if flag not in left]
+                if records := [left.pop(flag) for flag in job.flags if flag in left]:
+                    formatter.write_dl(records)
+                if earlier:
+                    _write_unbroken(formatter, f"As above: {', '.join(earlier)}.")
+        with formatter.section("For every job"):
+            formatter.write_dl(list(left.values()))
+
+
+def current_job() -> Job:
+    """The one that the command line asks for."""
+    return click.get_current_context().meta[_JOB]
+
+
+def _flag(param: click.Parameter) -> str:
+    return max(param.opts, key=len)
+
+
+def _write_unbroken(formatter: click.HelpFormatter, text: str) -> None:
+    """click's own wrapping would break a flag at its hyphens."""
+    lines = textwrap.fill(text, formatter.width - formatter.current_indent, break_on_hyphens=False)
+    formatter.write(textwrap.indent(lines, " " * formatter.current_indent) + "\n")

@@ -1,0 +1,1 @@
+"""Plans for a classifier with a reject threshold."""
