@@ -12,6 +12,12 @@ NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
 SOLUTION = re.compile(r"<summary>Solution</summary>.*?```python\n(.*?)```", re.S)
 SLIDERS = re.compile(r"^interact\(\s*(\w+),", re.M)
 THETA = re.compile(r"^THETA = \S+  # try (\S+) to \S+$", re.M)
+# Nobody sees these figures, so each is drawn once and small. Cropping it would draw it twice.
+QUICKLY = """
+%config InlineBackend.print_figure_kwargs = {"bbox_inches": None, "dpi": 40}
+import gc
+gc.set_threshold(100_000)
+"""
 
 spec = importlib.util.spec_from_file_location("refresh", FOLDER / "refresh.py")
 refresh = importlib.util.module_from_spec(spec)
@@ -51,7 +57,7 @@ def try_sliders(panel):
 
 def as_a_student_runs_it(notebook):
     """The code, with solutions and the sliders' ends in place, and again at another THETA."""
-    sources = [inspect.getsource(try_sliders)]
+    sources = [QUICKLY, inspect.getsource(try_sliders)]
     again = []
     for cell in notebook.cells:
         code = [cell.source] if cell.cell_type == "code" else SOLUTION.findall(cell.source)

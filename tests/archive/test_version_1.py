@@ -63,12 +63,12 @@ def test_a_certificate_decides_as_before_in_python(prepare, name):
 
 
 @pytest.mark.parametrize("name", CERTIFICATES)
-def test_apply_decides_as_before(run, prepare, name):
+def test_apply_decides_as_before(run, name):
     released = CERTIFICATES[name]
     status = 0 if released["values"]["certified"] else 3
-    path = prepare(f"version-1/certificates/{name}.json")
+    path = f"version-1/certificates/{name}.json"
     table = f"tables/{released['layout']}_probes.csv"
-    printed = run(f"apply '{path}' {table} {released['apply_flags']}", status)
+    printed = run(f"apply {path} {table} {released['apply_flags']}", status)
     assert as_letters(printed) == released["apply"]
 
 
