@@ -174,11 +174,7 @@ class PrototypeModel(Shown, ComparedByValue):
         ValueError
             If ``X`` is not finite, has the wrong width or is too large for floating point.
         """
-        X = as_rows(X, self.n_features)
-        codes = np.empty(len(X), np.intp)
-        for block in self._search.blocks(X):
-            codes[block.rows] = self._search.codes[block.winner]
-        return self.classes[codes]
+        return self.labels[self.nearest_prototype(X)]
 
     def nearest_prototype(self, X: ArrayLike) -> np.ndarray:
         """The index of each row's nearest prototype, w⁺.
