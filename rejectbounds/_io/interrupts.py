@@ -1,22 +1,21 @@
-"""Work in a library's own threads, which a signal to Python does not stop."""
+"""duckdb works in its own threads, which a signal to Python does not stop."""
 
-from typing import Protocol, TypeVar
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 from weakref import WeakSet
 
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
-class _Interruptible(Protocol):
-    def interrupt(self) -> None: ...
-
-
-_Work = TypeVar("_Work", bound=_Interruptible)
-_alive: WeakSet[_Interruptible] = WeakSet()
+_alive: WeakSet[DuckDBPyConnection] = WeakSet()
 
 
-def interruptible(work: _Work) -> _Work:
-    _alive.add(work)
-    return work
+def interruptible(database: DuckDBPyConnection) -> DuckDBPyConnection:
+    _alive.add(database)
+    return database
 
 
 def interrupt_all() -> None:
-    for work in list(_alive):
-        work.interrupt()
+    for database in list(_alive):
+        database.interrupt()

@@ -23,6 +23,11 @@ def number(text: str) -> Decimal | None:
     return Decimal(text.replace(",", "."))
 
 
+def is_number(text: str) -> bool:
+    """Whether a cell is a number or a percentage."""
+    return number(text.rstrip().removesuffix("%")) is not None
+
+
 def whole(text: str) -> int | None:
     """The value of a whole number that fits a 64-bit integer."""
     value = number(text)
@@ -65,6 +70,11 @@ def label_key(label: object) -> str:
 
 def is_missing(text: str) -> bool:
     return bool(_MISSING.fullmatch(tidy(text)))
+
+
+def is_gap(text: str) -> bool:
+    """A missing value that may be passed over. An infinity is a value, if a faulty one."""
+    return is_missing(text) and "inf" not in text.lower()
 
 
 def show(*values: object) -> str:

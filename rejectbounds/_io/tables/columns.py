@@ -45,8 +45,10 @@ def may_be_predictions(table: Table, column: int) -> bool:
     return column in named(table, "label_or_prediction") and not named(table, "prediction")
 
 
-def not_found(table: Table, what: str, flags: str) -> ValueError:
-    return ValueError(
+def not_found(
+    table: Table, what: str, flags: str, kind: type[ValueError] = ValueError
+) -> ValueError:
+    return kind(
         f"{table.source}: cannot tell which of the columns {show(*table.columns)} hold the {what}. "
         f"Use {flags}"
     )

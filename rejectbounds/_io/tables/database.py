@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import csv
 import glob
+import json
 import os
-import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -71,10 +71,12 @@ def copy_to(database: DuckDBPyConnection, rows: str, path: Path, form: str) -> N
     try:
         database.execute(f"COPY ({rows}) TO {literal(path)} ({form})")
     except duckdb.IOException as error:
-        if code := re.search(r'"errno":"(\d+)"', str(error)):  # JSON, inside a sentence
-            cause = OSError(int(code[1]), os.strerror(int(code[1])))
-            raise OSError(cause.strerror) from cause
-        raise OSError(str(error).rpartition(": ")[2].partition('"')[0]) from error
+        _, start, rest = str(error).partition('{"')  # the facts are JSON, after a sentence
+        code = int(json.loads(start + rest).get("errno", 0)) if start else 0
+        if not code:
+            raise OSError(str(error)) from error
+        cause = OSError(code, os.strerror(code))
+        raise OSError(cause.strerror) from cause
 
 
 def load_rows(

@@ -8,15 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..interrupts import interruptible
-from .cells import is_missing
-from .table import CellError, Table
+from .cells import is_gap
+from .errors import CellError
+from .table import Table
 
 Rows = TypeVar("Rows")
 _LONGEST_MARK = 20  # characters, of a mark for a missing value such as "#N/A"
 
 
 def is_filled(table: Table, columns: Sequence[int]) -> NDArray[np.bool_]:
-    """Which rows have a value in all of the columns. An infinity is a value, if a faulty one."""
+    """Which rows have a value in all of the columns."""
     filled = np.ones(len(table), bool)
     for column in columns:
         cell = f"trim(coalesce(c{column}::VARCHAR, ''))"
@@ -26,13 +27,9 @@ def is_filled(table: Table, columns: Sequence[int]) -> NDArray[np.bool_]:
             f"WHERE length({cell}) <= {_LONGEST_MARK} AND {no_number} GROUP BY 1"
         )
         for text, rows in found:
-            if _is_gap(text):
+            if is_gap(text):
                 filled[rows] = False
     return filled
-
-
-def _is_gap(text: str) -> bool:
-    return is_missing(text) and "inf" not in text.lower()
 
 
 def only_rows(table: Table, is_kept: NDArray[np.bool_]) -> Table:
@@ -75,7 +72,7 @@ def read_whole_rows(
         try:
             return read(part), part, is_whole
         except CellError as gap:
-            if not _is_gap(gap.text):
+            if not is_gap(gap.text):
                 raise
             fewer = is_whole & is_filled(table, [gap.column])
             if not skip or fewer.sum() == is_whole.sum():

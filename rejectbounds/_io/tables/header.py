@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from .cells import number, show, tidy, whole
+from .cells import is_number, number, show, tidy, whole
 from .limits import MAX_COLUMNS, check_limit
 
 Row = tuple[int, list[str]]  # the number that the user sees, and the cells
@@ -46,7 +46,7 @@ def find_header(source: str, sample: Sequence[Row], header: bool) -> tuple[int, 
 
 
 def has_number(cells: list[str]) -> bool:
-    return any(number(cell.rstrip("%")) is not None for cell in cells)
+    return any(map(is_number, cells))
 
 
 def _width(cells: list[str]) -> int:

@@ -13,6 +13,7 @@ from .table import Column, Table
 
 _MAX_ARRAY_BYTES = 200_000_000
 _FEW_ROWS = 10
+_MAX_SPELLINGS = 10  # of a class, on average
 _NOT_LABELS = ". Is it the right column?"
 _TOO_LONG = f"is over the limit of {MAX_LABEL_LENGTH} characters for a label"
 _MISSING = "is a missing label: fill it in, or rename the class if it is one"
@@ -60,21 +61,13 @@ def read_label_column(table: Table, column: int) -> LabelColumn:
 
 
 def unchecked_labels(table: Table, column: int) -> LabelColumn:
-    """All work in Python is per distinct value."""
-    cell = f"coalesce(c{column}::VARCHAR, '')"
-    most = 10 * MAX_CLASSES  # a class may have several spellings
-    found = table.query(f"SELECT {cell}, min(rowid) FROM cells GROUP BY 1 ORDER BY 2 LIMIT {most}")
+    texts, codes = table.distinct(column)
     where = f"{table.source}, column {show(table.columns[column])}"
-    spellings = [spelling(text, table.decimal_comma) for text, _ in found]
-    n_classes = most if len(found) == most else len(set(map(label_key, spellings)))
-    check_limit(where, n_classes, MAX_CLASSES, "classes", _NOT_LABELS)
-    first_rows = [index for _, index in found]
-    distinct = f"SELECT {cell} FROM cells WHERE rowid IN {first_rows} ORDER BY rowid"
-    table.query(f"DROP TYPE IF EXISTS label; CREATE TYPE label AS ENUM ({distinct})")
-    [codes] = table.arrays([f"enum_code({cell}::label)"])
+    check_limit(where, len(texts) // _MAX_SPELLINGS, MAX_CLASSES, "classes", _NOT_LABELS)
+    spellings = [spelling(text, table.decimal_comma) for text in texts]
+    check_limit(where, len(set(map(label_key, spellings))), MAX_CLASSES, "classes", _NOT_LABELS)
     order = np.argsort(-np.bincount(codes), kind="stable")
-    ranks = np.argsort(order).astype(codes.dtype)
-    return LabelColumn(table, column, [spellings[k] for k in order], ranks[codes])
+    return LabelColumn(table, column, [spellings[k] for k in order], np.argsort(order)[codes])
 
 
 class Labels:

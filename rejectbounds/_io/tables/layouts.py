@@ -10,6 +10,7 @@ from ..._core.kinds.logit import both_logits
 from ..._core.kinds.scales import are_fractions
 from . import columns
 from .cells import is_missing, label_key, show
+from .errors import NoScoresError, NotProbabilityError
 from .labels import LabelColumn, Labels, read_label_column
 from .numbers import read_numbers
 from .table import Table
@@ -78,7 +79,7 @@ def find_probabilities(table: Table, truth: LabelColumn | None, keys: set[str]) 
         return found
     column = columns.choose(table, None, "--probability", "probability" if single else "logit")
     if column is None or found:
-        raise columns.not_found(table, "classifier's output", LAYOUT_FLAGS)
+        raise columns.not_found(table, "classifier's output", LAYOUT_FLAGS, NoScoresError)
     return [(None, column)]
 
 
@@ -222,7 +223,7 @@ def both_classes(table: Table, column: int, logit: bool = False) -> NDArray[np.f
     if outside.any():
         problem = "is not a probability, which lies between 0 and 1 or has a percent sign"
         problem += ". Log-odds are named with --logit" if p.min() < -_ROUNDING else ""
-        raise table.error(int(np.argmax(outside)), column, problem)
+        raise table.error(int(np.argmax(outside)), column, problem, NotProbabilityError)
     return np.column_stack([1 - p, p])
 
 

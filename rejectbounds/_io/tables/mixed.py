@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import is_missing, number, spelling
+from .cells import is_missing, is_number, spelling
 from .database import as_text
 from .numbers import read_numbers
 from .table import Column, Table
@@ -28,10 +28,9 @@ def _column(table: Table, column: int, is_text: bool | None) -> NDArray[Any]:
     texts = [text for (text,) in table.query(f"SELECT DISTINCT {cell} FROM cells LIMIT 1000")]
     values = [text for text in texts if not is_missing(text)]
     if is_text is None:
-        is_text = 2 * sum(number(text.strip("% ")) is not None for text in values) < len(values)
+        is_text = 2 * sum(map(is_number, values)) < len(values)
     are_truths = bool(values) and {spelling(text) for text in values} <= {"True", "False"}
     if not (is_text or are_truths):
         return read_numbers(table, column, may_have_gaps=True)
-    [cells] = table.arrays([cell])
-    spelt = {text: None if is_missing(text) else spelling(text) for text in set(cells)}
-    return np.array([spelt[text] for text in cells], object)
+    texts, codes = table.distinct(column)
+    return np.array([None if is_missing(text) else spelling(text) for text in texts], object)[codes]

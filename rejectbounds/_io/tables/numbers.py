@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import GROUPED, NUMBER, is_missing
+from .cells import GROUPED, NUMBER, is_gap, is_missing
 from .database import as_text
+from .gaps import is_filled
 from .table import Column, Table
 
 LOG_OF_ZERO = -1e30  # stands for minus infinity, since scores are finite
@@ -27,6 +28,7 @@ def read_numbers(
 ) -> NDArray[np.float64]:
     """A column as finite floats, which may be written with decimal commas or as percentages."""
     column = table.position(column)
+    table.use(column)
     cell = f"coalesce({as_text(column, table.types[column])}, '')"
     marks = [f"contains({cell}, '{mark}')" for mark in "%,."]
     values, percent, comma, point = table.arrays([_to_double(cell), *marks])
@@ -37,9 +39,7 @@ def read_numbers(
         values = values.clip(min=LOG_OF_ZERO)
     is_faulty = ~np.isfinite(values)
     if may_have_gaps and is_faulty.any():
-        texts = table.arrays([cell])[0][is_faulty]
-        faulty = {text for text in set(texts) if not is_missing(text) or "inf" in text.lower()}
-        is_faulty[is_faulty] = [text in faulty for text in texts]
+        is_faulty &= is_filled(table, [column])
         percent = np.where(np.isnan(values), percent.any(), percent)
     if is_faulty.any():
         index = int(np.argmax(is_faulty))
@@ -70,10 +70,9 @@ def _to_double(cell: str) -> str:
 def _diagnosis(text: str) -> str:
     if text.startswith("[") and "," in text:
         return "is a list, which is read only in a column with a name such as 'probabilities'"
-    if "inf" in text.lower() and is_missing(text):
-        return "is not a finite number"
-    if is_missing(text):
+    if is_gap(text):
         return "is a missing value: fill it in, since leaving rows out can bias the result"
     if re.fullmatch(r"[+-]?[0-9]{1,3}([.,'\s][0-9]{3})+([.,][0-9]+)?", text.strip()):
         return "has a thousands separator: " + _PLAINLY
-    return "is not a finite number" if re.fullmatch(NUMBER, text.strip()) else "is not a number"
+    is_infinite = is_missing(text) or re.fullmatch(NUMBER, text.strip())
+    return "is not a finite number" if is_infinite else "is not a number"

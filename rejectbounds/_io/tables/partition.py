@@ -26,16 +26,14 @@ def read_segments(table: Table, name: str, known: Collection[Any] = ()) -> NDArr
     return np.array(labels, object if has_text else None)[codes]
 
 
-def _distinct(table: Table, column: int) -> tuple[list[str], NDArray[np.intp]]:
+def _distinct(table: Table, column: int) -> tuple[list[str], NDArray[np.integer]]:
     """The texts in a column, without outer spaces, and the position of each row's."""
-    [cells] = table.arrays([f"trim(coalesce(c{column}::VARCHAR, ''))"])
-    position: dict[str, int] = {}
-    codes = np.array([position.setdefault(cell, len(position)) for cell in cells.tolist()])
-    for text, code in position.items():
+    texts, codes = table.distinct(column)
+    for code, text in enumerate(texts):
         if not text.isdigit() and is_missing(text):
             problem = "is a missing value: fill it in, or rename it if it is a name"
             raise table.error(int(np.argmax(codes == code)), column, problem)
-    return list(position), codes
+    return [text.strip() for text in texts], codes
 
 
 def _as_values(spellings: list[str]) -> list[Any]:

@@ -1,7 +1,6 @@
 """Read xlsx workbooks with openpyxl."""
 
 import io
-import re
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -11,8 +10,6 @@ from itertools import chain, islice
 from types import ModuleType
 from typing import Any
 from xml.etree import ElementTree
-
-from numpy.typing import NDArray
 
 from ..._core.checks import stop, workbook
 from .cells import fold, show
@@ -32,14 +29,10 @@ class Sheet(Table):
     stored: list[Sequence[Cell]] = field(default_factory=list)  # for each data row
     hidden: set[int] = field(default_factory=set)  # rows, by the numbers that the user sees
 
-    def arrays(self, expressions: Sequence[str]) -> list[NDArray[Any]]:
-        """Formulas matter only in a column that is used, and each of those is fetched alone."""
-        named = {int(i) for i in re.findall(r"\bc(\d+)\b", " ".join(expressions))}
-        if len(named) == 1 and (column := named.pop()) in self.uncalculated:
-            self.stop_at_formulas(column)
-        return super().arrays(expressions)
-
-    def stop_at_formulas(self, column: int) -> None:
+    def use(self, column: int) -> None:
+        """Formulas matter only in a column that is used."""
+        if column not in self.uncalculated:
+            return
         cells = list(self.uncalculated[column].values())
         if unsaved := next(filter(_has_no_value, cells), None):
             raise ValueError(
@@ -75,13 +68,14 @@ def read_workbook(
     numbers = [row for row, _ in body]
     table = Sheet.of_rows(source, names, rectangular(source, padded, len(names)), numbers)
     assert isinstance(table, Sheet)
+    table.typed = True
     table.stored = [stored[row] for row in numbers]
     table.hidden = hidden.intersection(numbers)
     for cell in uncalculated:
         if cell.row > header_row and cell.column <= len(names):
             table.uncalculated.setdefault(cell.column - 1, {})[cell.row] = cell
     if table.uncalculated and not body:
-        table.stop_at_formulas(min(table.uncalculated))
+        table.use(min(table.uncalculated))
     check_surroundings(table, filled[: at + 1])
     if is_sample:
         stop(workbook.hidden_rows(source, sorted(table.hidden), len(table)))

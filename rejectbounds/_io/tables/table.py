@@ -12,19 +12,13 @@ from numpy.typing import NDArray
 from ..atomic import StrPath
 from .cells import fold, show
 from .database import connect, load_rows
+from .errors import CellError
 from .limits import check_size
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 Column = str | int  # a name, or a position counted from 0
-_FAULTS_IN_FULL = 5
-
-
-class CellError(ValueError):
-    text: str
-    column: int
-    faults: dict[int, str]  # what is wrong in this column and in others, by position
 
 
 @dataclass(eq=False)
@@ -95,15 +89,15 @@ class Table:
     def place(self, index: int) -> str:
         return f"{self.source}, row {self.row_number(index)}"
 
-    def error(self, index: int, column: int, problem: str) -> ValueError:
+    def error(
+        self, index: int, column: int, problem: str, kind: type[CellError] = CellError
+    ) -> CellError:
         """An error about one cell; `problem` continues a sentence that begins with its text."""
         text = self.row(index)[column]
         name = show(self.columns[column]) if self.columns[column] else column + 1
         subject = {"": "an empty cell", "nan": "NaN"}.get(text.strip(), show(text))
         fault = f"row {self.row_number(index)}, column {name}: {subject} {problem}"
-        error = CellError(f"{self.source}, {fault}")
-        error.text, error.column, error.faults = text, column, {column: fault}
-        return error
+        return kind(self.source, self.columns, column, text, fault)
 
     def read_all(self, *readers: Callable[[], Any]) -> list[Any]:
         """What each reader returns, or one error that names all the faulty columns."""
@@ -118,13 +112,28 @@ class Table:
             except ValueError:
                 if first is None:  # otherwise it may only follow from a faulty cell
                     raise
-        if first is None:
-            return results
-        faults = list(first.faults.values())[:_FAULTS_IN_FULL]
-        if rest := list(first.faults)[_FAULTS_IN_FULL:]:
-            faults.append(f"faults in {', '.join(show(self.columns[i]) for i in rest)}")
-        first.args = (f"{self.source}, {'. Also '.join(faults)}",)
-        raise first
+        if first is not None:
+            raise first
+        return results
+
+    def use(self, column: int) -> None:
+        """Call before a column's values are relied on. A format may have doubts about them."""
+
+    def distinct(self, column: int) -> tuple[list[str], NDArray[np.integer]]:
+        """A column's different texts in the file's order, and the position of each row's.
+
+        So Python works once for each text, and not once for each row.
+        """
+        self.use(column)
+        cell = f"coalesce(c{column}::VARCHAR, '')"
+        found = f"SELECT {cell} AS text FROM cells GROUP BY 1 ORDER BY min(rowid)"
+        self.query(f"CREATE OR REPLACE TEMP TABLE found AS {found}")
+        [texts] = self.arrays(["text"], "found")
+        pairs = f"cells JOIN found ON {cell} = text"
+        rows, positions = self.arrays(["cells.rowid", "found.rowid"], pairs)
+        codes = np.empty_like(positions)
+        codes[rows] = positions  # a join keeps no order
+        return texts.tolist(), codes
 
     def row(self, index: int) -> list[str]:
         [cells] = self.query(f"SELECT COLUMNS(*)::VARCHAR FROM cells WHERE rowid = {index}")
@@ -137,8 +146,8 @@ class Table:
     def query(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
         return self.database.execute(sql, parameters).fetchall()
 
-    def arrays(self, expressions: Sequence[str]) -> list[NDArray[Any]]:
+    def arrays(self, expressions: Sequence[str], rows: str = "cells") -> list[NDArray[Any]]:
         """The value of each SQL expression in every row."""
         selected = ", ".join(f"{sql} AS a{i}" for i, sql in enumerate(expressions))
-        result = self.database.execute(f"SELECT {selected} FROM cells").fetchnumpy()
+        result = self.database.execute(f"SELECT {selected} FROM {rows}").fetchnumpy()
         return [np.asarray(array) for array in result.values()]

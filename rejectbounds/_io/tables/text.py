@@ -1,7 +1,9 @@
 """Read CSV and TSV.
 
-duckdb reads the cells. It cannot report lines, so the csv module looks for the header and numbers
-the rows in messages. It also rewrites an irregular file for duckdb, or names the faulty row.
+duckdb reads the cells of a regular file. The csv module does what duckdb cannot: it reads the rows
+around the header, whose widths differ, gives the line of a well-formed row, and takes over an
+irregular file. `store_rejects` is no substitute: it numbers only malformed rows, and takes seconds
+and a gigabyte for a million of them. `null_padding` drops all rows after an unclosed quote.
 """
 
 import csv
@@ -13,7 +15,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from .cells import has_decimal_comma, number
+from .cells import has_decimal_comma, is_number, number
 from .database import connect, csv_source, load_rows, scratch_file
 from .header import SAMPLE_ROWS, Row, find_header
 from .limits import MAX_CELL_LENGTH
@@ -135,7 +137,7 @@ def _find_separator(source: str, data: bytes) -> str:
     head = data[:MAX_CELL_LENGTH].decode(errors="ignore").encode()
     first, *rest = head.decode().strip().split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]
     rest = [line for line in rest if line.strip()]
-    if "," not in first and all(number(line.rstrip("% ")) is not None for line in rest):
+    if "," not in first and all(map(is_number, rest)):
         return ";"  # one column, whose commas are decimal commas
 
     def agreement(separator: str) -> int:

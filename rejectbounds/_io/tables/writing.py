@@ -135,7 +135,7 @@ def _typed(table: Table, types: list[str]) -> list[tuple[str, str]]:
     A column of text becomes numbers only if that loses nothing: "007" stays, as do 1.1 and 1.10.
     """
     typed = [(as_text(i, kind), kind) for i, kind in enumerate(types)]
-    for i in range(0 if table.typed or isinstance(table, Sheet) else len(table.columns)):
+    for i in range(0 if table.typed else len(table.columns)):
         text = f"replace(trim(c{i}), ',', '.')" if table.decimal_comma else f"trim(c{i})"
         [(numeric, fractions)] = table.query(
             "SELECT bool_and(regexp_full_match(t, ?)) AND count(DISTINCT try_cast(t AS DOUBLE)) "

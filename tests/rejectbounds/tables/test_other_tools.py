@@ -15,7 +15,15 @@ from click.testing import CliRunner
 
 import rejectbounds as rb
 from rejectbounds._cli import main
-from rejectbounds._io.tables import excel, read_features, read_table, reading, write_table
+from rejectbounds._io.tables import (
+    excel,
+    read_features,
+    read_groups,
+    read_segments,
+    read_table,
+    reading,
+    write_table,
+)
 
 _rng = np.random.default_rng(0)
 P = _rng.beta(0.3, 0.3, 400).round(3).clip(0.001, 0.999)
@@ -425,3 +433,19 @@ def test_the_command_of_a_plan_reads_the_study_as_the_pilot_was_read(flags):
 def test_a_threshold_in_percent_is_refused_for_probabilities():
     save({"truth": TRUTH, "p": P})
     assert "from 0 to 1" in run("validate in --threshold 90 --max-error 0.1", 2)
+
+
+def test_only_a_table_without_scores_is_pointed_to_a_marker():
+    for name in ("crp", "score"):
+        save({"label": TRUTH, name: 50 * P})
+        assert "and no --max-error" in run(CERTIFY, 2)
+    save(PLAIN | {"confidence": ["is not a probability", *TOP[1:]]})
+    assert "and no --max-error" not in run(CERTIFY, 2)
+
+
+def test_each_row_keeps_its_group_and_segment_in_a_file_read_in_parallel():
+    numbers = np.random.default_rng(0).integers(5000, size=300_000)
+    save({"site": numbers})
+    table = read_table("in")
+    assert np.array_equal(read_segments(table, "site"), numbers)
+    assert read_groups(table, "site").tolist() == numbers.astype(str).tolist()
