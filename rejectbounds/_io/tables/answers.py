@@ -61,9 +61,8 @@ def other_predictions(table: Table, rows: Scores) -> Iterator[tuple[str, NDArray
     labels = Labels(table, rows.classes)
     used = set(map(table.position, rows.layout["probabilities"]))
     for column in sorted(set(columns.named(table, "prediction")) - used):
-        texts = table.arrays([f"coalesce(c{column}::VARCHAR, '')"])[0].tolist()
-        positions = {text: labels.find(text) for text in set(texts)}
-        given = np.array([positions[text] for text in texts], float)  # NaN for what is no class
+        texts, codes = table.distinct(column)
+        given = np.array([labels.find(text) for text in texts], float)[codes]  # NaN for no class
         of_given = rows.scores[np.arange(len(given)), np.nan_to_num(given).astype(int)]
         # Either class may win a tie between rounded scores.
         yield table.columns[column], (of_given < rows.scores.max(axis=1)) & ~np.isnan(given)

@@ -12,13 +12,14 @@ from ..._core.checks import stop
 from ..._core.checks.repeats import IDENTIFIER, repeats
 from . import columns
 from .cells import show
+from .errors import CellError
 from .independence import other_columns
 from .labels import read_labels
 from .limits import MAX_FEATURES, check_limit
 from .mixed import read_cells
 from .numbers import read_matrix
 from .partition import read_groups
-from .table import CellError, Table
+from .table import Table
 
 _SHORTEST_COUNT = 10  # fewer rows than this may count upwards by chance
 

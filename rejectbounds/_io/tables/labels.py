@@ -135,4 +135,4 @@ class Labels:
         classes = np.array(self._saved + (new if as_text else integers))
         if as_text and classes.itemsize * len(numbers) > _MAX_ARRAY_BYTES:
             classes = classes.astype(object)  # or each row would take the room of the longest label
-        return classes[np.asarray(numbers)]
+        return classes.take(numbers)
