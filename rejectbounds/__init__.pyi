@@ -3,8 +3,8 @@ from . import plots as plots
 from . import symbolic as symbolic
 from . import worlds as worlds
 from ._certify.certificate import Certificate as Certificate
-from ._certify.certificate import DecisionTable as DecisionTable
 from ._certify.certify import certify as certify
+from ._certify.table import DecisionTable as DecisionTable
 from ._core.checks import Finding as Finding
 from ._core.checks import FindingError as FindingError
 from ._io.saved import load as load

@@ -57,7 +57,7 @@ def test_it_is_certified_planned_audited_saved_and_reported(tmp_path):
         shutil.copytree(ROOT / package, tmp_path / package)
     page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
     blocks = re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)
-    (claim,) = (block for block in blocks if "CLAIM =" in block)
+    (claim,) = (block for block in blocks if "class MaxWrong" in block)
     (tmp_path / "rejectbounds" / "_claims" / "max_wrong.py").write_text(claim, encoding="utf-8")
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
     done = subprocess.run(

@@ -81,9 +81,10 @@ def certificates():
 
 def uses_of(certificate):
     other = {"y_true": Y[:600], "scores": SCORES[600:]}
-    right = (P > 0.5) == (Y == ILL)
+    good = ((P > 0.5) == (Y == ILL)) | (np.arange(N) % 10 == 0)
     return {
-        "validation": rb.validate(certificate, Y[right], SCORES[right], sequential=True),
+        "validation": rb.validate(certificate, Y[good], SCORES[good], sequential=True),
+        "finding": rb.Finding("copies", f"the rows of {SITE} repeat", "Remove them"),
         "refuted": rb.validate(certificate, **other),
         "monitor": rb.Monitor(certificate).update(Y[:300], SCORES[:300]),
         "new monitor": rb.Monitor(certificate),

@@ -1,33 +1,26 @@
-"""`certify`: check the request, choose the rejector, and write the certificate."""
+"""`certify`, the front door for a classifier: it turns keywords into a sample and a solver."""
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from numpy.typing import ArrayLike
 
-from reject_geometry._common.checks import checked_confidence, one_of, open_fraction
+from reject_geometry._common.checks import checked_confidence
 
-from .._claims._request import Request, requested
-from .._core.budget import Budget
-from .._core.checks import Overrule, overruled, reviewing, stop
-from .._core.checks.reuse import fingerprints_of
+from .._claims._request import requested
+from .._core.checks import Overrule, reviewing, stop
+from .._core.checks.repeats import repeating_index
 from .._core.columns import check_same_rows
 from .._core.dealer import SplitSeed
 from .._core.labels import Label
 from .._core.outcomes import sample_of
-from .._core.partition import Segments, group_codes
-from .._core.sample import Sample
-from .._core.wording import as_sentence
 from .._rejectors.families import KNOWN
-from . import groups as grouped
-from .assembly import by_segment, certificate_of
 from .candidates import candidates
 from .certificate import Certificate
-from .hints import RareClassWarning, missed_classes
-from .selection import Settings, choose_for, solved
+from .procedure import certified
+from .threshold_hints import RareClassWarning, missed_classes
+from .threshold_solver import ThresholdSolver
 
 
 def certify(
@@ -148,11 +141,7 @@ def certify(
     """
     asked = {"reject_cost": reject_cost, "max_error": max_error, "max_reject": max_reject}
     asked |= {"max_loss": max_loss} | other_claims
-    one_of("family", family, [*KNOWN, "auto"])
-    one_of("group_method", group_method, grouped.GROUP_METHODS)
     confidence = checked_confidence(confidence)
-    if groups is None and group_method != "auto":
-        raise ValueError(f"group_method={group_method!r} needs groups, got None")
     truths = {"y_true": y_true, "correct": correct, "loss": loss}
     check_same_rows(**truths, scores=scores, y_pred=y_pred, segments=segments, groups=groups)
     read = partial(
@@ -168,94 +157,13 @@ def certify(
         expected=max_error if isinstance(max_error, Mapping) else (),
     )
     with reviewing(overrule):
-        samples = candidates(read, scores, rank_by)
+        stop(repeating_index(*truths.values(), scores, y_pred, groups=groups))
+        scored = candidates(read, scores, rank_by)
+        samples = {name: sample.sampled(segments, groups) for name, sample in scored.items()}
         first = next(iter(samples.values()))
-        if groups is None:
-            stop(first.copies())
-        findings = overruled()
-    request = requested(asked, () if y_true is None else first.rows.classes, first.loss_range)
-    family = _checked_family(family, request, first)
-    planned_coverage = _checked_coverage(planned_coverage, request)
-    of_segments = None if segments is None else Segments.of(segments, len(first))
-    if groups is not None:
-        codes = group_codes(groups, len(first))
-        samples = {name: replace(sample, groups=codes) for name, sample in samples.items()}
-
-    settings = Settings(family, planned_coverage, next(iter(samples.values())).lottery(rng))
-    budget = Budget(1 - confidence)
-    parts = budget.divided(dict.fromkeys(samples, 1))
-    tried = {
-        name: _certified(request, sample, of_segments, part, settings, group_method, confidence)
-        for (name, sample), part in zip(samples.items(), parts, strict=True)
-    }
-    names = sorted(tried, key=lambda name: _badness(tried[name]))
-    chosen = samples[names[0]]
-    best = replace(
-        tried[names[0]],
-        budget=tuple(budget.spent),
-        hints=(*map(as_sentence, chosen.warned), *tried[names[0]].hints),
-        scores_compared=tuple(filter(None, names)),
-        assumptions=(*tried[names[0]].assumptions, *settings.lottery.assumptions),
-        fresh_seed=settings.lottery.fresh_seed,
-        overruled=findings,
-        _fingerprints=fingerprints_of(chosen.rows.score),
-    )
-    if len(names) > 1:
-        best = replace(best, _frontiers=())
-    for message in missed_classes(best):
+        request = requested(asked, () if y_true is None else first.rows.classes, first.loss_range)
+        solver = ThresholdSolver(request, family, planned_coverage, group_method).checked(first)
+        certificate = certified(samples, solver, confidence, rng)
+    for message in missed_classes(certificate):
         warnings.warn(message, RareClassWarning, stacklevel=2)
-        best = replace(best, hints=(message, *best.hints))
-    return best
-
-
-def _certified(
-    request: Request,
-    sample: Sample,
-    segments: Segments | None,
-    budget: Budget,
-    settings: Settings,
-    group_method: str,
-    confidence: float,
-) -> Certificate:
-    """For one score."""
-    write = partial(certificate_of, request, settings=settings, confidence=confidence)
-    certifying: Any = sample
-    if sample.groups is not None:
-        has_segments = segments is not None
-        certifying = grouped.evidence(sample, request, settings, group_method, has_segments, budget)
-    if not isinstance(certifying, Sample):
-        choice = solved(request.parts[None], certifying, budget, None)
-        return write(
-            replace(choice, n_certifying=certifying.sample.n_groups), sample, by_means=True
-        )
-    if segments is None:
-        return write(choose_for(request, certifying, budget, settings), sample)
-    certificates = {}
-    for label, rows, part in segments.with_budgets(budget, certifying.drawn):
-        of_segment = certifying.take(rows)
-        certificates[label] = write(choose_for(request, of_segment, part, settings), of_segment)
-    return by_segment(certificates, sample, segments.rows())
-
-
-def _badness(certificate: Certificate) -> tuple[int, float, int]:
-    failures = sum(not result.certified for result in certificate.claims)
-    return failures, certificate.bound, -certificate.n_accepted
-
-
-def _checked_family(family: str, request: Request, sample: Sample) -> str:
-    if request.is_by_class:
-        choices = ["threshold", "class_threshold", "auto"]
-        return one_of("with a cap for each class, family", family, choices)
-    if sample.rows.classes:
-        return family
-    one_of("without classes, family", family, ["threshold", "auto"])
-    return "threshold"
-
-
-def _checked_coverage(coverage: float | None, request: Request) -> float | None:
-    if coverage is None:
-        return None
-    if list(request.keywords) != ["max_error"]:
-        given = ", ".join(request.keywords)
-        raise ValueError(f"planned_coverage={coverage!r} needs max_error alone, got {given}")
-    return 1.0 if coverage == 1 else open_fraction("planned_coverage", coverage)
+    return certificate

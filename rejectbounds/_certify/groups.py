@@ -1,13 +1,11 @@
 """Several rows from one patient: one row of each, or every row through its group's mean."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
 from .._claims._request import Request
 from .._claims._threshold_claim import ThresholdClaim
-from .._core.budget import Budget
 from .._core.dealer import Dealer, Lottery
 from .._core.sample import Sample
 from .._rejectors.evidence import OfGroups
@@ -18,18 +16,13 @@ GROUP_METHODS = ("auto", "one_row", "all_rows")
 _SET_ASIDE = (12, 0.02, 300)  # groups that fix the thresholds to test: fewest, share and most
 
 
-def evidence(
-    sample: Sample,
-    request: Request,
-    settings: Settings,
-    method: str,
-    has_segments: bool,
-    budget: Budget,
-) -> OfGroups | Sample:
-    """The groups' means, or the rows with one of each drawn. No certifying row has a say in it."""
+def takes_all_rows(
+    sample: Sample, request: Request, settings: Settings, method: str, delta: float
+) -> bool:
+    """Or one row of each group. No row's score or loss has a say in it."""
     claims = request.parts.get(None, ())
     obstacles = {
-        "segments": has_segments,
+        "segments": sample.segments is not None,
         f"family={settings.family!r}": settings.family != "threshold",
         "planned_coverage": settings.planned_coverage is not None,
         "anything but a lone max_error or max_loss": not (
@@ -39,15 +32,9 @@ def evidence(
     obstacle = next((name for name, applies in obstacles.items() if applies), None)
     if method == "all_rows" and obstacle:
         raise ValueError(f"group_method='all_rows' has no proof with {obstacle}: use 'one_row'")
-    is_promising = not obstacle and _has_groups_enough(sample, claims[0], budget.level)
-    if method == "all_rows" or (method == "auto" and is_promising):
-        return _by_group_means(sample, settings.lottery, method)
-    return _with_one_row_each(sample, settings.lottery)
-
-
-def _with_one_row_each(sample: Sample, lottery: Lottery) -> Sample:
-    assert sample.groups is not None
-    return replace(sample, drawn=lottery.one_of_each_group(sample.groups))
+    if method != "auto":
+        return method == "all_rows"
+    return not obstacle and _has_groups_enough(sample, claims[0], delta)
 
 
 def _has_groups_enough(sample: Sample, claim: ThresholdClaim, delta: float) -> bool:
@@ -57,7 +44,7 @@ def _has_groups_enough(sample: Sample, claim: ThresholdClaim, delta: float) -> b
     return sample.n_groups * cap / (1 - cap) >= -7 * math.log(delta)
 
 
-def _by_group_means(sample: Sample, lottery: Lottery, method: str) -> OfGroups | Sample:
+def by_group_means(sample: Sample, lottery: Lottery, method: str) -> OfGroups | Sample:
     """The evidence of all rows; or, where groups seem too small for that, one row of each."""
     assert sample.groups is not None
     fewest, share, most = _SET_ASIDE
@@ -67,5 +54,5 @@ def _by_group_means(sample: Sample, lottery: Lottery, method: str) -> OfGroups |
     aside = sample.take(is_aside)
     rest = sample.take(~is_aside)
     if method == "auto" and len(aside) < 2 * n_aside:
-        return _with_one_row_each(rest, lottery)
+        return rest.with_one_of_each_group(lottery)
     return OfGroups(rest, path_of_quantiles(aside.rows))

@@ -129,11 +129,10 @@ def solved(
     certified = all(solution.span is not None for solution in solutions)
     results = tuple(
         ClaimResult(
-            name=claim.name,
-            value=claim.value,
-            certified=certified,
-            bound=solution.bound if certified else claim.loss_range[1],
-            loss_range=claim.loss_range,
+            claim,
+            solution.bound if certified else claim.loss_range[1],
+            certified,
+            claim.method,
             lowest_cap=solution.lowest_cap,
         )
         for claim, solution in zip(claims, solutions, strict=True)

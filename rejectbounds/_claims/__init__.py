@@ -1,4 +1,4 @@
-"""The claims. Each module here that has a ``CLAIM`` is one, found by its file."""
+"""The claims. Each module here is imported, which makes the claims in it known by their names."""
 
 import importlib
 import pkgutil
@@ -6,17 +6,9 @@ import pkgutil
 from ._cutoff_claim import CutoffClaim
 from ._threshold_claim import ThresholdClaim
 
-_modules = [
-    importlib.import_module(f"{__name__}.{module.name}")
-    for module in pkgutil.iter_modules(__path__)
-    if not module.name.startswith("_")
-]
-_found: list[type[ThresholdClaim]] = [
-    module.CLAIM for module in _modules if hasattr(module, "CLAIM")
-]
-# In the order in which they are solved.
-CLAIMS = {claim.name: claim for claim in sorted(_found, key=lambda claim: claim.picks_threshold)}
-_of_cutoffs: list[type[CutoffClaim]] = [
-    claim for module in _modules for claim in getattr(module, "CLAIMS", ())
-]
-CUTOFF_CLAIMS = {it.name: it for it in sorted(_of_cutoffs, key=lambda claim: claim.position)}
+CLAIMS: dict[str, type[ThresholdClaim]] = ThresholdClaim.known
+CUTOFF_CLAIMS: dict[str, type[CutoffClaim]] = CutoffClaim.known
+
+for _module in pkgutil.iter_modules(__path__):
+    if not _module.name.startswith("_"):
+        importlib.import_module(f"{__name__}.{_module.name}")

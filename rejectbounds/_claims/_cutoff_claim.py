@@ -1,25 +1,31 @@
-"""What a claim about a diagnostic test must supply."""
+"""What a claim must supply for two cut-offs to be certified and planned."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from reject_geometry._common.arrays import Floats, Ints, Mask
+from reject_geometry._common.checks import number_between, open_fraction
 
 from .._core.budget import Budget
+from .._core.decided import Decided
 from .._core.wording import percent
 from .._rejectors.cohort import Cohort
-from .._rejectors.cutoffs import INDETERMINATE, NEGATIVE, POSITIVE
 from .._stats import binomial
 from .._stats.power import Power, thinned
 from ._chances import exact_test_power
+from ._claim import MIN_CAP, Claim
 
 # Each cell of a test's 3×2 table as a row of data, to say which cells a claim counts.
-CELL_IS_CASE = np.tile([False, True], 3)
-CELL_RESULT = np.repeat([NEGATIVE, INDETERMINATE, POSITIVE], 2)
+CELLS = Decided(
+    answered=np.repeat([True, False, True], 2),
+    loss=np.array([0.0, 1, 0, 1, 1, 0]),
+    answer=np.repeat([0, 0, 1], 2),
+    truth=np.tile([0, 1], 3),
+)
 
 
 @dataclass(frozen=True)
@@ -33,27 +39,32 @@ class Certified:
 
 
 @dataclass(frozen=True)
-class CutoffClaim(ABC):
+class CutoffClaim(Claim):
     """Among the rows that it counts, the true share that goes against it is at most `cap`."""
 
-    value: float
     excluded: bool = False  # indeterminate results are left out of sensitivity and specificity
     prevalence: float | None = None  # of the clinic, if the sample's is not
 
-    name: ClassVar[str]  # the keyword, and the flag
+    known: ClassVar[dict[str, Any]] = {}
+    at_most: ClassVar[bool] = False
     measure: ClassVar[str]
-    help: ClassVar[str]
-    position: ClassVar[int]  # in a sentence
     rules_out: ClassVar[bool | None]  # which cut-off it pushes outward; None for neither
     one_class: ClassVar[bool] = False  # whether it looks at the cases or the controls alone
 
+    @classmethod
+    def checked(cls, name: str, value: Any) -> float:
+        if value == 1 and not cls.at_most:
+            raise ValueError(
+                f"no number of patients can prove {name}=1: ask for less, such as 0.99"
+            )
+        return number_between(name, open_fraction(name, value), MIN_CAP, 1 - MIN_CAP, ends=True)
+
     @property
     def cap(self) -> float:
-        return 1 - self.value
+        return self.as_measure(self.value)
 
     @property
     def is_mean_over_rows(self) -> bool:
-        """Not if the classes are reweighted to a prevalence."""
         return self.one_class or self.prevalence is None
 
     @property
@@ -62,17 +73,9 @@ class CutoffClaim(ABC):
             return ""
         return f" at a prevalence of {percent(self.prevalence)}"
 
-    @abstractmethod
-    def sentence(self) -> str:
-        """The promise as a clause, for certificates and plans alike."""
-
-    @abstractmethod
-    def counted(self, is_case: Mask, results: Ints) -> Mask:
-        """The rows that the share is of."""
-
-    @abstractmethod
-    def against(self, is_case: Mask, results: Ints) -> Mask:
-        """Which of them go against the claim."""
+    def losses(self, rows: Decided) -> Floats:
+        """A wrong answer goes against the claim."""
+        return rows.loss * rows.answered
 
     @abstractmethod
     def learn(self, cohort: Cohort, budget: Budget) -> Certified:
@@ -88,8 +91,8 @@ class CutoffClaim(ABC):
 
     def counts(self, table: Floats | Ints) -> tuple[float, float]:
         """What goes against the claim and what it counts, from a 3×2 table of any weights."""
-        counted = self.counted(CELL_IS_CASE, CELL_RESULT)
-        against = counted & self.against(CELL_IS_CASE, CELL_RESULT)
+        counted = self.counted(CELLS)
+        against = counted & (self.losses(CELLS) > 0)
         return table.ravel()[against].sum().item(), table.ravel()[counted].sum().item()
 
     def rate(self, table: Floats | Ints) -> float | None:
@@ -105,9 +108,14 @@ class CutoffClaim(ABC):
         """An upper limit for that share, at cut-offs that were fixed in advance."""
         return float(binomial.upper_limit(*self.counts(table), level))
 
-    def as_measure(self, rate: float) -> float:
-        """A share on the scale of ``value``."""
-        return 1 - rate
+    def estimate(self, rows: Decided, weights: Floats | None) -> float | None:
+        assert rows.truth is not None
+        if self.prevalence is not None and not self.is_mean_over_rows:
+            sizes = np.bincount(rows.truth, minlength=2)
+            if not sizes.all():
+                return None
+            weights = ([1 - self.prevalence, self.prevalence] / sizes)[rows.truth]
+        return super().estimate(rows, weights)
 
     def power(self, table: Floats, level: float, fixed: bool) -> Power:
         """The chance that a rule with this table of probabilities passes, by the sample's size.

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from reject_geometry._common.checks import number_between, one_of, open_fraction
+from reject_geometry._common.checks import one_of, open_fraction
 
 from .._core.budget import Budget
 from . import CUTOFF_CLAIMS as CLAIMS
 from ._cutoff_claim import CutoffClaim
-from ._threshold_claim import MIN_CAP
+from ._request import check_names
 
 INDETERMINATE_WAYS = ("included", "excluded")
 
@@ -18,10 +18,11 @@ Claims = tuple[CutoffClaim, ...]
 def requested(
     asked: Mapping[str, float | None], indeterminate: str, prevalence: float | None, fixed: bool
 ) -> Claims:
+    check_names(asked, CLAIMS)
     excluded = one_of("indeterminate", indeterminate, INDETERMINATE_WAYS) == "excluded"
     prevalence = None if prevalence is None else open_fraction("prevalence", prevalence)
     claims = tuple(
-        claim(_checked(name, value), excluded, prevalence)
+        claim(claim.checked(name, value), excluded, prevalence)
         for name, claim in CLAIMS.items()
         if (value := asked.get(name)) is not None
     )
@@ -29,12 +30,6 @@ def requested(
         names = ", ".join(name for name, claim in CLAIMS.items() if claim.rules_out is not None)
         raise ValueError(f"give at least one of {names}, since the cut-offs are chosen for them")
     return claims
-
-
-def _checked(name: str, value: float) -> float:
-    if value == 1 and name.startswith("min"):
-        raise ValueError(f"no number of patients can prove {name}=1: ask for less, such as 0.99")
-    return number_between(name, open_fraction(name, value), MIN_CAP, 1 - MIN_CAP, ends=True)
 
 
 def ends_pushed(claims: Claims) -> set[bool]:

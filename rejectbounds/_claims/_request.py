@@ -1,14 +1,14 @@
 """The one place where the keywords of `certify` and of the planners become claims."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 
 from .._core.budget import Budget
 from .._core.labels import Classes, Label, listed
 from .._core.outcomes import Range
-from .._core.wording import joined, percent
-from . import CLAIMS
+from . import CLAIMS, CUTOFF_CLAIMS
 from ._threshold_claim import ThresholdClaim
 from .least_cost import LeastCost
 from .least_error import LeastError
@@ -46,8 +46,7 @@ def requested(
     asked: Mapping[str, Any], classes: Classes | None = None, loss_range: Range | None = None
 ) -> Request:
     """Caps by class must name all ``classes``. Graded losses and costs have a ``loss_range``."""
-    if unknown := [name for name in asked if name not in keywords()]:
-        raise TypeError(f"got an unexpected keyword argument {unknown[0]!r}")
+    check_names(asked, keywords())
     given = {name: asked[name] for name in keywords() if asked.get(name) is not None}
     caps = given.get(MaxError.name)
     check_combination(list(given), by_class=isinstance(caps, Mapping))
@@ -63,6 +62,22 @@ def requested(
     if list(checked) == [MaxReject.name]:
         claims += (LeastError(1.0) if loss_range is None else LeastLoss(loss_range[1], loss_range),)
     return Request({None: claims}, checked)
+
+
+def check_names(asked: Iterable[str], allowed: Collection[str]) -> None:
+    """A keyword that is not among these is an error, which says where it belongs."""
+    homes = {
+        "a classifier's rule: give it to certify or plan_validation": keywords(),
+        "a diagnostic test: give it to diagnostic.certify or diagnostic.plan": list(CUTOFF_CLAIMS),
+    }
+    for name in (name for name in asked if name not in allowed):
+        message = f"got an unexpected keyword argument {name!r}"
+        for home, names in homes.items():
+            if name in names:
+                raise TypeError(f"{message}. It is a claim about {home}")
+        if close := get_close_matches(name, [*allowed, *CUTOFF_CLAIMS, *keywords()], 1, 0.7):
+            message += f". Did you mean {close[0]!r}?"
+        raise TypeError(message)
 
 
 def _claim_for(name: str, is_graded: bool) -> type[ThresholdClaim]:
@@ -108,11 +123,3 @@ def _checked_caps(caps: Mapping[Label, float], classes: Classes) -> dict[Label, 
 
 def budget_of_each(claims: Claims, budget: Budget) -> list[Budget]:
     return budget.divided({claim.name: 1 for claim in claims})
-
-
-def cases_of(part: Label | None) -> str:
-    return "new cases" if part is None else f"predictions of {part!r}"
-
-
-def promise(confidence: float, clauses: list[str]) -> str:
-    return f"With {percent(confidence)} confidence, {joined(clauses)}."

@@ -1,19 +1,17 @@
-"""What a claim must supply. docs/architecture.md shows a whole one."""
+"""What a claim must supply for a threshold to be certified and planned."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
-import numpy as np
-
-from reject_geometry._common.arrays import Floats, Ints, Mask
-from reject_geometry._common.checks import number_between, open_fraction
+from reject_geometry._common.arrays import Ints
 
 from .._core.budget import Budget
 from .._core.rounding import Span
 from .._rejectors.evidence import Evidence
+from ._claim import Claim
 
-MIN_CAP = 1e-7  # below it, 1 - cap rounds by more than the staircase's margin allows
+LAST = 1  # the position of a claim that picks the threshold
 
 
 @dataclass(frozen=True)
@@ -47,43 +45,23 @@ class Goal:
 
 
 @dataclass(frozen=True)
-class ThresholdClaim(ABC):
-    """A true mean is at most a bound. Its JSON is its ``name`` and its ``value``."""
+class ThresholdClaim(Claim):
+    """The claims on one score are solved in turn. The one that picks the threshold comes last."""
 
-    value: float
     loss_range: tuple[float, float] = (0.0, 1.0)  # of all that an answer can lose
 
-    name: ClassVar[str]  # the keyword of `certify`, and the flag
-    help: ClassVar[str] = ""  # for the flag; without it, users cannot ask for the claim by name
+    known: ClassVar[dict[str, Any]] = {}
     method: ClassVar[str]
-    picks_threshold: ClassVar[bool] = False  # if so, it is solved after those that limit it
     combines: ClassVar[bool] = True
     graded: ClassVar[bool | None] = False  # for losses or costs, not errors; None for either
     caps_mean_of_groups: ClassVar[bool] = False  # whether `solve` takes `OfGroups`
-
-    @classmethod
-    def checked(cls, name: str, value: Any) -> float:
-        return number_between(name, open_fraction(name, value), MIN_CAP, 1, ends=True)
 
     @abstractmethod
     def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Solution:
         """Thresholds within the scope that all meet the claim, but with the chance spent."""
 
-    @abstractmethod
-    def sentence(self, bound: float, cases: str) -> str:
-        """The promise as a clause, for certificates and plans alike."""
-
-    def counted(self, accepted: Mask) -> Mask:
-        """The rows that the mean is of."""
-        return np.ones(len(accepted), bool)
-
-    @abstractmethod
-    def losses(self, error: Floats, accepted: Mask) -> Floats:
-        """The counted rows' values, whose true mean is bounded, from each row's expected loss."""
-
     @property
     def value_range(self) -> tuple[float, float]:
-        """The least and the most that `losses` can give."""
         return self.loss_range
 
     @property

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from reject_geometry._common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Mask
 
 from .._core.budget import Budget
+from .._core.decided import Decided
 from .._core.wording import percent
 from .._rejectors.cohort import Cohort
-from .._rejectors.cutoffs import INDETERMINATE, NEGATIVE, POSITIVE
 from .._stats import binomial
 from .._stats.bands import Band
 from .._stats.power import Power
@@ -23,20 +23,19 @@ class ClassRate(CutoffClaim):
     rules_out: ClassVar[bool]
     patients: ClassVar[str]
 
-    def sentence(self) -> str:
+    def sentence(self, bound: float, cases: str) -> str:
         wrong, right = ("negative", "positive") if self.rules_out else ("positive", "negative")
-        claim = f"at least {percent(self.value)} of {self.patients}"
+        claim = f"at least {percent(bound)} of {self.patients}"
         if self.excluded:
             return f"{claim} who get an answer test {right} ({self.measure} among the answered)"
         purpose = "out" if self.rules_out else "in"
         return f"{claim} do not test {wrong} ({self.measure} for ruling {purpose})"
 
-    def counted(self, is_case: Mask, results: Ints) -> Mask:
-        of_class = is_case == self.rules_out
-        return of_class & (results != INDETERMINATE) if self.excluded else of_class
+    def counted(self, rows: Decided) -> Mask:
+        return (rows.truth == self.rules_out) & self.needs_label(rows)
 
-    def against(self, is_case: Mask, results: Ints) -> Mask:
-        return results == (NEGATIVE if self.rules_out else POSITIVE)
+    def needs_label(self, rows: Decided) -> Mask:
+        return rows.answered | (not self.excluded)
 
     def learn(self, cohort: Cohort, budget: Budget) -> Certified:
         end = cohort.end(self.rules_out)
@@ -113,6 +112,3 @@ class Specificity(ClassRate):
     position = 1
     rules_out = False
     patients = "patients without the disease"
-
-
-CLAIMS = (Sensitivity, Specificity)

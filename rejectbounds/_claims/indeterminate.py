@@ -8,6 +8,7 @@ import numpy as np
 from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .._core.budget import Budget
+from .._core.decided import Decided
 from .._core.wording import percent
 from .._rejectors.cohort import Cohort, may_reach, surely_above
 from .._rejectors.cutoffs import INDETERMINATE, POSITIVE
@@ -24,22 +25,16 @@ class Indeterminate(CutoffClaim):
     help = "Cap on the share of results that are indeterminate."
     position = 4
     rules_out = None
+    at_most = True
 
-    @property
-    def cap(self) -> float:
-        return self.value
+    def sentence(self, bound: float, cases: str) -> str:
+        return f"at most {percent(bound)} of results are indeterminate{self.at_prevalence}"
 
-    def as_measure(self, rate: float) -> float:
-        return rate
+    def losses(self, rows: Decided) -> Floats:
+        return (~rows.answered).astype(float)
 
-    def sentence(self) -> str:
-        return f"at most {percent(self.value)} of results are indeterminate{self.at_prevalence}"
-
-    def counted(self, is_case: Mask, results: Ints) -> Mask:
-        return np.ones(len(results), bool)
-
-    def against(self, is_case: Mask, results: Ints) -> Mask:
-        return results == INDETERMINATE
+    def needs_label(self, rows: Decided) -> Mask:
+        return np.zeros(len(rows), bool)
 
     def learn(self, cohort: Cohort, budget: Budget) -> Certified:
         if self.prevalence is not None:
@@ -141,6 +136,3 @@ def _law_of_bands(shares: Floats, n: int, level: float) -> Law:
     in_run = np.diff(binomial.cdf(edges, from_low[:, None], going_on))
     most = upper_limits(from_low, n, level, fixed=False)
     return Law((most[:, None] - least).ravel(), (chances[:, None] * in_run).ravel())
-
-
-CLAIMS = (Indeterminate,)

@@ -4,15 +4,16 @@ import math
 
 import numpy as np
 
-from reject_geometry._common.arrays import Floats, Mask
+from reject_geometry._common.arrays import Floats
 
 from .._core.budget import Budget
+from .._core.decided import Decided
 from .._core.rounding import Span
 from .._rejectors.evidence import Evidence
 from .._stats.betting import mean_limit
 from .._stats.graded import graded_bets, least_of_each_stretch
 from ._graded import GradedClaim, levels
-from ._threshold_claim import Scope, Solution
+from ._threshold_claim import LAST, Scope, Solution
 
 AIMS = (np.arange(12) + 0.5) / 12  # as shares of the cost of rejecting every case
 _TRIED = 8
@@ -20,7 +21,7 @@ _TRIED = 8
 
 class LeastCost(GradedClaim):
     name = "least_cost"
-    picks_threshold = True
+    position = LAST
     combines = False
 
     def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Solution:
@@ -49,8 +50,12 @@ class LeastCost(GradedClaim):
             f"costs {self.value:.15g}"
         )
 
-    def losses(self, error: Floats, accepted: Mask) -> Floats:
-        return np.where(accepted, error, self.value)
+    def losses(self, rows: Decided) -> Floats:
+        return np.where(rows.answered, rows.loss, self.value)
+
+    @property
+    def keyword(self) -> str:
+        return "reject_cost"
 
     @property
     def value_range(self) -> tuple[float, float]:
@@ -60,6 +65,3 @@ class LeastCost(GradedClaim):
     @property
     def trivial_bound(self) -> float:
         return min(self.value, self.loss_range[1])
-
-
-CLAIM = LeastCost

@@ -23,6 +23,3 @@ class LeastError(MaxError):
 
     def sentence(self, bound: float, cases: str) -> str:
         return super().sentence(rounded_up(bound), cases)
-
-
-CLAIM = LeastError

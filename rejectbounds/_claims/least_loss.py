@@ -42,6 +42,3 @@ class LeastLoss(MaxLoss):
 
 def _mean_among_accepted(reject_rate: Floats, accepted_loss: Floats) -> Floats:
     return accepted_loss / (1 - reject_rate)
-
-
-CLAIM = LeastLoss

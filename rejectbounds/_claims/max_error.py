@@ -5,18 +5,19 @@ import numpy as np
 from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .._core.budget import Budget
+from .._core.decided import Decided
 from .._core.wording import percent
 from .._rejectors.evidence import Evidence, OfGroups
 from .._stats.staircase import Boundary, boundary_for, planned_start
 from .._stats.walk import lowest_cap, most_accepting
-from ._threshold_claim import Goal, Scope, Solution, ThresholdClaim
+from ._threshold_claim import LAST, Goal, Scope, Solution, ThresholdClaim
 
 
 class MaxError(ThresholdClaim):
     name = "max_error"
     help = "Cap on the error among accepted rows, or one for each predicted class (1 for none)."
     method = "exact binomial tests of the error at many thresholds, allowing for their number"
-    picks_threshold = True
+    position = LAST
     caps_mean_of_groups = True
 
     def solve(self, evidence: Evidence, scope: Scope, budget: Budget) -> Solution:
@@ -32,11 +33,11 @@ class MaxError(ThresholdClaim):
     def sentence(self, bound: float, cases: str) -> str:
         return f"at most {percent(bound)} of accepted {cases} are wrong"
 
-    def counted(self, accepted: Mask) -> Mask:
-        return accepted
+    def counted(self, rows: Decided) -> Mask:
+        return rows.answered
 
-    def losses(self, error: Floats, accepted: Mask) -> Floats:
-        return error.compress(accepted)
+    def losses(self, rows: Decided) -> Floats:
+        return rows.loss
 
     def best_bound(self, goal: Goal) -> float:
         return goal.error
@@ -65,6 +66,3 @@ class MaxError(ThresholdClaim):
         fill(0, len(sizes) - 1, boundary(0), boundary(-1))
         allowed[-1] = boundary(-1).allowed_errors(accepted)
         return allowed
-
-
-CLAIM = MaxError

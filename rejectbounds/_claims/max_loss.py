@@ -7,18 +7,20 @@ import numpy as np
 from reject_geometry._common.arrays import Floats, Mask
 
 from .._core.budget import Budget
+from .._core.decided import Decided
 from .._rejectors.evidence import Evidence, OfGroups
 from .._stats.betting import cleared_ranks
 from .._stats.ranking import Ranking
+from ._claim import MIN_CAP
 from ._graded import GradedClaim
-from ._threshold_claim import MIN_CAP, Scope, Solution
+from ._threshold_claim import LAST, Scope, Solution
 
 
 @dataclass(frozen=True)
 class MaxLoss(GradedClaim):
     name = "max_loss"
     help = "Cap on the mean loss among accepted rows."
-    picks_threshold = True
+    position = LAST
     caps_mean_of_groups = True
 
     def __post_init__(self) -> None:
@@ -50,11 +52,8 @@ class MaxLoss(GradedClaim):
     def sentence(self, bound: float, cases: str) -> str:
         return f"the mean loss of accepted {cases} is at most {bound:.15g}"
 
-    def counted(self, accepted: Mask) -> Mask:
-        return accepted
+    def counted(self, rows: Decided) -> Mask:
+        return rows.answered
 
-    def losses(self, error: Floats, accepted: Mask) -> Floats:
-        return error.compress(accepted)
-
-
-CLAIM = MaxLoss
+    def losses(self, rows: Decided) -> Floats:
+        return rows.loss

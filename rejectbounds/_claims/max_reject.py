@@ -7,6 +7,7 @@ import numpy as np
 from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .._core.budget import Budget
+from .._core.decided import Decided
 from .._core.rounding import Span
 from .._core.wording import percent
 from .._rejectors.evidence import Evidence
@@ -33,8 +34,11 @@ class MaxReject(ThresholdClaim):
     def sentence(self, bound: float, cases: str) -> str:
         return f"at most {percent(bound)} of {cases} are rejected"
 
-    def losses(self, error: Floats, accepted: Mask) -> Floats:
-        return (~accepted).astype(float)
+    def losses(self, rows: Decided) -> Floats:
+        return (~rows.answered).astype(float)
+
+    def needs_label(self, rows: Decided) -> Mask:
+        return np.zeros(len(rows), bool)
 
     # Accepting all meets this cap, so what a plan sizes is the bound on the error beside it.
 
@@ -58,6 +62,3 @@ class MaxReject(ThresholdClaim):
         if goal.tied:  # then there is no telling how many more rows would come with them
             return np.where(from_below, -1, allowed[:, None])
         return allowed[:, None] - from_below  # they may all be errors
-
-
-CLAIM = MaxReject

@@ -7,6 +7,7 @@ import numpy as np
 from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .._core.budget import Budget
+from .._core.decided import Decided
 from .._core.rounding import lowered
 from .._core.wording import percent
 from .._rejectors.cohort import Cohort, End
@@ -26,18 +27,18 @@ from .max_error import MaxError
 class PredictiveValue(CutoffClaim):
     rules_out: ClassVar[bool]
 
-    def sentence(self) -> str:
+    def sentence(self, bound: float, cases: str) -> str:
         result, state = ("negative", "do not have") if self.rules_out else ("positive", "have")
         return (
-            f"at least {percent(self.value)} of patients who test {result} {state} the disease "
+            f"at least {percent(bound)} of patients who test {result} {state} the disease "
             f"({self.measure}{self.at_prevalence})"
         )
 
-    def counted(self, is_case: Mask, results: Ints) -> Mask:
-        return results == (NEGATIVE if self.rules_out else POSITIVE)
+    def counted(self, rows: Decided) -> Mask:
+        return rows.answered & (rows.answer != self.rules_out)
 
-    def against(self, is_case: Mask, results: Ints) -> Mask:
-        return is_case == self.rules_out
+    def needs_label(self, rows: Decided) -> Mask:
+        return self.counted(rows)
 
     def learn(self, cohort: Cohort, budget: Budget) -> Certified:
         end = cohort.end(self.rules_out)
@@ -148,6 +149,3 @@ class PositivePredictiveValue(PredictiveValue):
     help = "Least share of positive results that are right."
     position = 3
     rules_out = False
-
-
-CLAIMS = (NegativePredictiveValue, PositivePredictiveValue)

@@ -4,23 +4,24 @@ from typing import Any
 
 import numpy as np
 
-from reject_geometry._common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints
 from reject_geometry._common.checks import fraction
 
 from .._core.budget import Budget
+from .._core.decided import Decided
 from .._core.wording import rounded_up
 from .._rejectors.evidence import Evidence
 from .._stats.cost_allowance import CostAllowance
 from .._stats.cost_search import least_risk_bound
 from ._graded import levels
-from ._threshold_claim import Goal, Scope, Solution, ThresholdClaim
+from ._threshold_claim import LAST, Goal, Scope, Solution, ThresholdClaim
 
 
 class RejectCost(ThresholdClaim):
     name = "reject_cost"
     help = "Least cost, where an error costs 1 and a reject this."
     method = "a limit for the mean cost that holds at all thresholds at once (Ville's inequality)"
-    picks_threshold = True
+    position = LAST
     combines = False
 
     @classmethod
@@ -38,8 +39,8 @@ class RejectCost(ThresholdClaim):
             f"and a reject {self.value:g}"
         )
 
-    def losses(self, error: Floats, accepted: Mask) -> Floats:
-        return np.where(accepted, error, self.value)
+    def losses(self, rows: Decided) -> Floats:
+        return np.where(rows.answered, rows.loss, self.value)
 
     @property
     def trivial_bound(self) -> float:
@@ -57,6 +58,3 @@ class RejectCost(ThresholdClaim):
         variance = self.variance(goal, 0)
         allowance = CostAllowance(self.value, goal.bound, level, goal.coverage, variance)
         return allowance.errors(sizes, accepted, goal.exactly)
-
-
-CLAIM = RejectCost

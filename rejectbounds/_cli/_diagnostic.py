@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
+from .._certify.diagnostic import certify
 from .._claims import CUTOFF_CLAIMS as CLAIMS
 from .._claims._cutoff_request import INDETERMINATE_WAYS
 from .._claims._request import keywords
-from .._diagnostic.certify import certify
 from .._io.tables import read_marker, with_partition
 from .._rejectors.cutoffs import DIRECTIONS
 from .._report import diagnostic as shown

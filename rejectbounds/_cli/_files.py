@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import filecmp
 import os
-import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -64,53 +62,6 @@ def check_table_output(output: str | None, as_json: bool, *inputs: str) -> None:
     if output is not None and output != "-":
         check_outputs([output], *inputs)
         check_suffix(output)
-        check_replaceable(output, "a table as `apply` or `explain` writes it", _is_decided_table)
-
-
-def _is_decided_table(path: StrPath) -> bool:
-    from .._io.tables import read_table
-    from .._io.tables.records import without_parts
-
-    try:
-        table = without_parts(read_table(path, is_sample=False))
-    except ValueError:
-        return False
-    # With further columns, such as labels, it has become the user's own.
-    names = [re.sub(r"_\d+$", "", name) for name in table.columns]
-    is_applied = names[-1] == "accepted" or names[-2:] == ["accepted", "decision"]
-    is_explained = "relsim" in names and names[-1].startswith(("counterfactual", "certified"))
-    return is_applied or is_explained
-
-
-def write_output(table: Table, added: Mapping[str, Any], output: str | None) -> None:
-    """For `-o`, which replaces no table: even an earlier output may have been filled in since."""
-    from .._io.tables import write_table
-
-    if output in (None, "-") or not (os.path.exists(output) and os.path.getsize(output)):
-        write_table(table, added, output)
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        draft = Path(folder, Path(output).name)
-        write_table(table, added, draft)
-        if not _have_same_cells(output, draft):
-            raise ValueError(
-                f"{output!r} exists and holds something else than this run would write, so it is "
-                "not replaced: choose another name, or delete it first"
-            )
-
-
-def _have_same_cells(old: StrPath, new: StrPath) -> bool:
-    """A workbook's bytes also hold the time."""
-    from .._io.tables import read_table
-
-    if filecmp.cmp(old, new, shallow=False):
-        return True
-    try:
-        tables = [read_table(path, is_sample=False) for path in (old, new)]
-    except ValueError:
-        return False
-    cells = [(it.columns, it.query("SELECT COLUMNS(*)::VARCHAR FROM cells")) for it in tables]
-    return cells[0] == cells[1]
 
 
 @contextmanager

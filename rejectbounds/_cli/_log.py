@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._certify.certificate import Certificate
-from .._diagnostic.certificate import DiagnosticCertificate
 from .._io.saved import load_with_columns
 from .._io.tables import (
     Markers,
@@ -54,10 +53,10 @@ class Log:
     layout: dict[str, Any]
 
 
-def load_certificate(path: str) -> tuple[Certificate | DiagnosticCertificate, dict[str, Any]]:
+def load_certificate(path: str) -> tuple[Certificate, dict[str, Any]]:
     """A study's model gives its certificate, for the table that `explain` writes."""
     saved, layout = load_with_columns(path)
-    if isinstance(saved, Certificate | DiagnosticCertificate):
+    if isinstance(saved, Certificate):
         return saved, layout or {}
     if isinstance(certificate := getattr(saved, "certificate", None), Certificate):
         return certificate, _AS_EXPLAINED
@@ -79,14 +78,14 @@ def place_of(table: Table, row: int) -> str:
 
 def read_log(
     table: Table,
-    certificate: Certificate | DiagnosticCertificate,
+    certificate: Certificate,
     saved: dict[str, Any],
     flags: dict[str, Any],
     *,
     needs_labels: bool = False,
 ) -> Log:
     """By the certificate's columns, unless flags name others."""
-    judged_by = getattr(certificate, "judged_by", "labels")
+    judged_by = certificate.judged_by
     role = "label" if judged_by == "labels" else judged_by
     why = f"does not fit this certificate, which was made with --{role}"
     options.refuse(why, *(other for other in _USUAL if other != role))
@@ -94,7 +93,7 @@ def read_log(
     if named["group"] is None and saved.get("group") and saved["group"] in table:
         named["group"] = saved["group"]
     column = _truth_column(table, role, flags[role], saved.get(role))
-    if isinstance(certificate, DiagnosticCertificate):
+    if certificate.is_diagnostic:
         options.refuse("is not for a diagnostic test", "allow_new_classes")
         classes = [it for it in (certificate.negative, certificate.positive) if it is not None]
     else:
@@ -102,7 +101,7 @@ def read_log(
             prediction = flags["prediction"] or saved.get("prediction")
             certificate = with_new_classes(certificate, table, prediction, column)
         classes = list(certificate.rejector.classes)
-    loss_range = getattr(certificate, "loss_range", None)
+    loss_range = certificate.loss_range
     advice = advice_on_new_classes(certificate)
 
     def read_rows() -> Scores | Markers:
@@ -124,7 +123,7 @@ def read_log(
     if isinstance(rows, Scores):
         answers.check_predictions(table, rows)
     arguments = _arguments(rows, role, truth)
-    if isinstance(certificate, Certificate):
+    if not certificate.is_diagnostic:
         arguments["scores"] = matched_scores(certificate, rows.scores)
         if certificate.rejects_novel:
             arguments["novel"] = _read_novel(table)
@@ -271,7 +270,7 @@ def _refuse_answers(
         cells, *served = table.arrays(texts)
         truth = np.ma.array(cells, mask=truth.mask) if served and is_guess else truth
     elif rows.y_pred is not None or not len(rows.classes):
-        scores, served = None, [rows.y_pred] if len(rows.classes) else []
+        scores, served = None, [] if rows.y_pred is None else [rows.y_pred]
     else:
         scores, served = rows.scores, [rows.classes[rows.scores.argmax(axis=1)]]
     if given is not None:

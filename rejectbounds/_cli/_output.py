@@ -8,6 +8,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 import click
@@ -18,6 +19,7 @@ from .._core.checks import overruled
 from .._report.blocks import Block, Grid, printable
 
 BAD_INPUT, FAILED = 2, 3
+_ABSENT = object()
 # Keys in click's context.
 COMMAND_LINE = "rejectbounds.command_line"
 AS_JSON = "rejectbounds.as_json"
@@ -54,10 +56,15 @@ def plain(value: Any, without: Collection[str] = ()) -> Any:
         return {str(key): plain(item) for key, item in value.items()}
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value)]
-        names += [name for name, it in inspect.getmembers(type(value)) if isinstance(it, property)]
+        names += [name for name, it in inspect.getmembers(type(value)) if _is_property(it)]
         shown = (name for name in names if not name.startswith("_") and name not in without)
-        return {name: plain(getattr(value, name)) for name in shown}
+        found = {name: getattr(value, name, _ABSENT) for name in shown}
+        return {name: plain(it) for name, it in found.items() if it is not _ABSENT}
     return value
+
+
+def _is_property(member: Any) -> bool:
+    return isinstance(member, property | cached_property)
 
 
 def _wrapped(text: str) -> str:

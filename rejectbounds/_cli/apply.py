@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from .._certify.certificate import Certificate
 from .._core.checks import Finding, stop
 from .._core.missing import ON_MISSING
-from .._diagnostic.certificate import DiagnosticCertificate
 from .._io.saved import load_with_columns
-from .._io.tables import Markers, Scores, Table, read_new_rows, write_table
+from .._io.tables import Markers, Scores, Table, read_new_rows
 from .._io.tables.answers import other_predictions
 from .._io.tables.cells import show
 from .._io.tables.gaps import read_whole_rows
+from .._io.tables.output import write_output
 from .._rejectors.cutoffs import INDETERMINATE, RESULTS
 from .._report.blocks import share
 from .._report.certificate import columns_used
@@ -74,15 +74,15 @@ def command(
     """
     check_table_output(output, as_json, saved, file)
     certificate, layout = load_with_columns(saved)
-    if not isinstance(certificate, Certificate | DiagnosticCertificate):
+    if not isinstance(certificate, Certificate):
         raise ValueError(f"{saved!r} holds a model, not a certificate: use `rejectbounds explain`")
-    if getattr(certificate, "rejects_novel", False):
+    if certificate.rejects_novel:
         raise ValueError(
             "the promise is for a rule that also rejects novel rows, which scores do not show: "
             "give the study's saved model and the features to `rejectbounds explain`"
         )
     with open_table(file, sheet) as table:
-        if isinstance(certificate, DiagnosticCertificate):
+        if certificate.is_diagnostic:
             why = "is not for a diagnostic test, whose column is named with --marker"
             options.refuse(why, *options.SCORE_FLAGS, "allow_new_classes")
         allow_new = flags.pop("allow_new_classes")
@@ -93,14 +93,14 @@ def command(
             advice="To reject such rows, use --on-missing reject",
         )
         decided = _all_rejected(certificate, len(table))
-        if rows is not None and isinstance(certificate, DiagnosticCertificate):
+        if rows is not None and certificate.is_diagnostic:
             decided.fill(has_score, _by_test(certificate, rows))
-        elif rows is not None and isinstance(certificate, Certificate):
+        elif rows is not None:
             decided.fill(has_score, _by_rejector(certificate, rows, scored, allow_new))
         added: dict[str, Any] = {"accepted": decided.accepted}
         added |= {} if decided.decision is None else {"decision": decided.decision}
         if output is not None or not as_json:
-            write_table(table, added, output)
+            write_output(table, added, output)
 
     used = {} if rows is None else rows.layout
     without_rule = _without_rule(certificate, None if rows is None else rows.segments)
@@ -133,21 +133,21 @@ def command(
         raise SystemExit(FAILED)
 
 
-def _all_rejected(certificate: Certificate | DiagnosticCertificate, n: int) -> _Decided:
+def _all_rejected(certificate: Certificate, n: int) -> _Decided:
     accepted = np.zeros(n, bool)
-    if isinstance(certificate, DiagnosticCertificate):
+    if certificate.is_diagnostic:
         return _Decided(accepted, np.array(RESULTS)[np.full(n, INDETERMINATE)])
     return _Decided(accepted, np.full(n, None) if certificate.judged_by == "labels" else None)
 
 
-def _results(certificate: Certificate | DiagnosticCertificate, decided: _Decided) -> dict[str, int]:
+def _results(certificate: Certificate, decided: _Decided) -> dict[str, int]:
     """How many got each result of a diagnostic test."""
-    if not isinstance(certificate, DiagnosticCertificate):
+    if not certificate.is_diagnostic:
         return {}
     return {result: int(np.sum(decided.decision == result)) for result in RESULTS}
 
 
-def _by_test(test: DiagnosticCertificate, rows: Markers) -> _Decided:
+def _by_test(test: Certificate, rows: Markers) -> _Decided:
     known = _in_known_segment(test, rows.segments)
     decision = np.full(len(rows.marker.values), RESULTS[INDETERMINATE])
     segments = None if rows.segments is None else rows.segments[known].tolist()

@@ -12,7 +12,6 @@ from .._certify.groups import GROUP_METHODS
 from .._claims._request import check_combination, keywords
 from .._core.kinds.measures import MEASURES
 from .._io.tables import Scores
-from .._planning.threshold.aim import MAX_PLANNED_CLASSES
 from .._rejectors.families import FAMILIES
 from .._report import certificate as shown
 from . import _caps as caps
@@ -115,10 +114,7 @@ def _run(file: str, save: str | None, as_json: bool, flags: dict[str, Any]) -> b
         chosen = certificate.scores_compared[0]
         layout = rows.layout | {"score": chosen}
         rows = replace(rows, scores=rows.compared[chosen], compared=None, layout=layout)
-    plannable = certificate._frontiers and len(certificate._frontiers) <= MAX_PLANNED_CLASSES
-    # The estimate would not pay for a choice among scores.
-    is_one_score = len(certificate.scores_compared) <= 1
-    needed = certificate.rows_needed() if plannable and is_one_score else None
+    needed = shown.rows_needed(certificate)
     table = None if described is None else _described(certificate, rows, described)
 
     save_result(certificate, save, rows.layout)

@@ -10,10 +10,11 @@ from .._io.saved import load
 from .._io.tables import Table, read_named_features
 from .._io.tables.cells import show
 from .._io.tables.mixed import read_cells
+from .._io.tables.output import write_output
 from .._models.scaled_model import ScaledModel
 from .._report.explanation import ExplainedRows, weightiest_features
 from . import _options as options
-from ._files import check_table_output, open_table, write_output
+from ._files import check_table_output, open_table
 from ._output import FAILED, say, say_json
 
 

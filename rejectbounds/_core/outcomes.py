@@ -65,22 +65,6 @@ def sample_of(
     return replace(sample, graded=losses, loss_range=limits)
 
 
-def new_losses(
-    judged_by: str, truth: Any, rows: Rows, loss_range: Range | None, costs: Costs | None
-) -> Floats:
-    """The losses of further rows, by the labels, range and costs of a certificate."""
-    if judged_by != "labels":
-        losses = as_losses(truth, loss_range) if loss_range else (~as_correct(truth)).astype(float)
-        check_length(judged_by, losses, rows.score)
-        return losses
-    labels = as_labels("y_true", truth)
-    check_length("y_true", labels, rows.score)
-    positions = class_positions("y_true", labels, rows.classes)
-    if costs is None:
-        return (positions != rows.predicted).astype(float)
-    return np.array(costs)[positions, rows.predicted]
-
-
 def _of_prototypes(y_true: Any, scores: Any, y_pred: Any, labels: ArrayLike | None) -> Sample:
     """``labels`` holds each column's class. A class with no prototype is always an error."""
     check_same_rows(y_true=y_true, scores=scores, y_pred=y_pred)

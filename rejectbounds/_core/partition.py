@@ -37,7 +37,7 @@ class Segments:
             warnings.warn(f"segments has blank values. {outcome}", stacklevel=3)
         return cls(names, class_positions("segments", labels, names) if n else np.empty(0, np.intp))
 
-    def take(self, index: Mask) -> "Segments":
+    def take(self, index: Ints | Mask) -> "Segments":
         present, codes = np.unique(self.codes[index], return_inverse=True)
         return Segments(tuple(self.names[code] for code in present), codes)
 

@@ -13,6 +13,7 @@ from reject_geometry._common.arrays import Floats, Ints, Mask, as_labels, refuse
 from . import rounding
 from .labels import Classes, class_positions
 
+NEEDS_PREDICTIONS = "y_pred is needed when scores holds one confidence a row, got None"
 _CELLS_AT_ONCE = 1 << 15  # of the strengths; so many stay in the processor's cache
 
 
@@ -59,7 +60,7 @@ class Rows:
     @property
     def predicted(self) -> Ints:
         if self.known_predictions is None:
-            raise ValueError("y_pred is needed when scores holds one confidence a row, got None")
+            raise ValueError(NEEDS_PREDICTIONS)
         return self.known_predictions
 
     @property
@@ -122,23 +123,23 @@ class Rows:
 _ONE_A_ROW = ("score", "known_predictions", "strengths", "known_nearest")
 
 
-def as_scores(scores: ArrayLike) -> NDArray[Any]:
-    refuse_masked("scores", scores)
+def as_scores(scores: ArrayLike, name: str = "scores") -> NDArray[Any]:
+    refuse_masked(name, scores)
     try:
         values = np.atleast_1d(np.asarray(scores))
         if values.dtype.kind != "f":  # a large float32 matrix is not copied
             casting: Any = "same_kind" if values.dtype == complex else "unsafe"
             values = values.astype(float, casting=casting)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"scores must be an array of real numbers: {error}") from None
+        raise ValueError(f"{name} must be an array of real numbers: {error}") from None
     if values.ndim > 2 or values.shape[1:] in ((0,), (1,)):
         raise ValueError(
-            "scores must be one number a row, or have a column for each of at least "
+            f"{name} must be one number a row, or have a column for each of at least "
             f"two classes, got shape {values.shape}"
         )
     if values.size and not (np.isfinite(values.min()) and np.isfinite(values.max())):
         where = tuple(np.argwhere(~np.isfinite(values))[0])
-        raise ValueError(f"scores must be finite, got {values[where]} in row {where[0]}")
+        raise ValueError(f"{name} must be finite, got {values[where]} in row {where[0]}")
     return values
 
 

@@ -1,7 +1,7 @@
 """Rows with their truth, and what it takes for them to support a promise."""
 
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,14 +11,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from reject_geometry._common.arrays import Floats, Ints, Mask, as_labels
 
-from .checks import Finding
+from .budget import Budget
+from .checks import stop
+from .checks.codes import codes
 from .checks.copies import copies
+from .checks.predictions import truth_without_errors
 from .columns import Named, check_same_rows, class_in_name, lone_column, names_of
 from .dealer import Dealer, Lottery, SplitSeed
-from .kinds import Confidence, OneLogit, OneProbability, ScoreKind, Strengths, scales
+from .decided import Answers, Decided
+from .kinds import Confidence, Marker, OneLogit, OneProbability, ScoreKind, Strengths, scales
 from .kinds.probability import both_classes
 from .kinds.strengths import class_columns
 from .labels import Classes, Label, as_classes, as_label_pair, class_positions, classes_in
+from .partition import Segments, group_codes
 from .rows import Rows, as_scores, check_length
 
 ASSUMPTIONS = (
@@ -52,6 +57,8 @@ class Sample:
     costs: tuple[tuple[float, ...], ...] | None = None
     groups: Ints | None = None
     drawn: Mask | None = None  # one row of each group
+    weights: Floats | None = None  # with which each group counts alike
+    segments: Segments | None = None
     warned: tuple[str, ...] = ()  # of likely mistakes in how the rows were given
 
     def __len__(self) -> int:
@@ -68,23 +75,59 @@ class Sample:
         return int(np.count_nonzero(np.bincount(self.groups)))
 
     @property
-    def assumptions(self) -> tuple[str, ...]:
-        assumptions: tuple[str, ...] = ASSUMPTIONS
-        if self.groups is not None:
-            assumptions = (GROUPED, *ASSUMPTIONS[1:])
-        if self.loss_range is not None and self.costs is None:
-            low, high = self.loss_range
-            assumptions += (f"No case can have a loss below {low:g} or above {high:g}.",)
-        return assumptions
+    def classes_seen(self) -> Ints:
+        """Each row's true class; without labels, whether it is wrong."""
+        return self.wrong.astype(np.intp) if self.truth is None else self.truth
+
+    def sampled(self, segments: Any, groups: Any) -> "Sample":
+        """With each row's segment and group, as a user gives them."""
+        sample = self
+        if segments is not None:
+            sample = replace(sample, segments=Segments.of(segments, len(self)))
+        if groups is not None:
+            numbers = group_codes(groups, len(self))
+            sample = replace(sample, groups=numbers, weights=1 / np.bincount(numbers)[numbers])
+        return sample
+
+    def review(self) -> None:
+        """Stop if the rows show that they cannot support a promise."""
+        if isinstance(self.kind, Marker):
+            stop(codes(self.rows.score))
+        if self.rows.strengths is not None and self.truth is not None:
+            stop(truth_without_errors(self.rows.strengths, self.truth))
+        if self.groups is None:
+            predicted = self.rows.known_predictions
+            stop(copies(self.rows.score, self.wrong, *([] if predicted is None else [predicted])))
 
     def take(self, index: Ints | Mask) -> "Sample":
         columns = {name: getattr(self, name) for name in _ONE_A_ROW}
         taken = {name: values[index] for name, values in columns.items() if values is not None}
-        return replace(self, rows=self.rows.take(index), **taken)
+        segments = self.segments and self.segments.take(index)
+        return replace(self, rows=self.rows.take(index), segments=segments, **taken)
+
+    def with_one_of_each_group(self, lottery: Lottery) -> "Sample":
+        assert self.groups is not None
+        return replace(self, drawn=lottery.one_of_each_group(self.groups))
 
     def independent(self) -> "Sample":
         """The rows that a guarantee may count as separate draws."""
-        return self if self.drawn is None else replace(self.take(self.drawn), drawn=None)
+        if self.drawn is None:
+            return self
+        return replace(self.take(self.drawn), drawn=None, weights=None)
+
+    def divided(self, budget: Budget) -> Iterator[tuple[Label | None, "Sample", Budget]]:
+        """Each segment with its rows and its part of δ; without segments, the whole as None."""
+        if self.segments is None:
+            yield None, self, budget
+            return
+        whole = replace(self, segments=None)
+        for label, rows, share in self.segments.with_budgets(budget, self.drawn):
+            yield label, whole.take(rows), share
+
+    def decided(self, answers: Answers) -> Decided:
+        is_judged_here = self.graded is None and self.truth is not None
+        loss = np.asarray(answers.answer != self.truth, float) if is_judged_here else self.loss
+        return Decided(answers.answered, loss, answers.answer, self.truth)
 
     def part(self, predicted: Label | None) -> "Sample":
         """The rows with this prediction; all for None."""
@@ -92,22 +135,19 @@ class Sample:
             return self
         return self.take(self.rows.predicted == self.rows.classes.index(predicted))
 
-    def copies(self) -> Finding | None:
-        predicted = self.rows.known_predictions
-        outcomes = [self.wrong] if predicted is None else [self.wrong, predicted]
-        return copies(self.rows.score, *outcomes)
-
     def lottery(self, rng: SplitSeed) -> Lottery:
         rows = self.rows
         loss = self.wrong if self.graded is None else self.graded
-        return Lottery(rng, rows.score, rows.known_predictions, loss, groups=self.groups)
+        data = rows.score, rows.known_predictions, loss
+        n_segments = len(self.segments.names) if self.segments else 1
+        return Lottery(rng, *data, groups=self.groups, n_segments=n_segments)
 
     def split(self, n_first: int, lottery: Lottery) -> tuple["Sample", "Sample"]:
         dealer = Dealer.shuffling(len(self), lottery.generator)
         return self.take(dealer.deal(n_first)), self.take(dealer.deal())
 
 
-_ONE_A_ROW = ("truth", "wrong", "graded", "groups", "drawn")
+_ONE_A_ROW = ("truth", "wrong", "graded", "groups", "drawn", "weights")
 
 
 def labelled_sample(
@@ -153,8 +193,6 @@ def labelled_sample(
 
 def oriented(sample: Sample, scores: Any) -> Sample:
     """Rejectors see a score that is larger for surer, and the kind remembers how it came."""
-    classes = sample.wrong.view(np.int8) if sample.truth is None else sample.truth
-    sample = replace(sample, kind=sample.kind.having_seen(sample.rows, classes))
     if not (isinstance(scores, Named) and scores.lower_is_surer):
         return sample
     rows = replace(sample.rows, score=-sample.rows.score)

@@ -20,12 +20,11 @@ from reject_geometry._common.arrays import Floats, Mask, as_labels, refuse_maske
 from reject_geometry._common.checks import one_of, open_fraction
 
 from .._certify.certify import certify
+from .._certify.diagnostic import certify as certify_test
 from .._core.checks import Overrule, reviewing
 from .._core.columns import check_same_rows
 from .._core.labels import Label, as_label_pair
 from .._core.partition import group_codes, one_a_row
-from .._diagnostic.certificate import DiagnosticCertificate
-from .._diagnostic.certify import certify as certify_test
 from .._rejectors.risk import decisions
 from . import diagnosis, feature_checks, training
 from .independence import certified, check_rows
@@ -90,7 +89,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     ----------
     estimator_ : classifier
         The fitted one.
-    certificate_ : Certificate or DiagnosticCertificate
+    certificate_ : Certificate
         Its guarantee.
     validation_rows_ : ndarray
         The positions of the rows that were certified on.
@@ -327,7 +326,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     def _answers(self, X: Any, segments: Any) -> tuple[NDArray[Any], Mask]:
         model = self.estimator_
         certificate = self.certificate_
-        if not isinstance(certificate, DiagnosticCertificate):
+        if not certificate.is_diagnostic:
             rejector = certificate.rejector
             return predicted_and_accepted(model, rejector, X, *self._scoring, segments)
         classes = self.classes_
@@ -373,7 +372,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             With ``reject_label`` for a rejected row, if that is set.
         """
         check_is_fitted(self)
-        if self.reject_label is None and not isinstance(self.certificate_, DiagnosticCertificate):
+        if self.reject_label is None and not self.certificate_.is_diagnostic:
             return self.estimator_.predict(training.with_columns(X, self._kernel_columns))
         y_pred, accepted = self._decided(X, segments, overrule)
         if self.reject_label is None:

@@ -1,7 +1,6 @@
 """A two-class model as a diagnostic test, whose marker is the strength of the positive class."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,11 +8,13 @@ from numpy.typing import NDArray
 
 from reject_geometry._common.arrays import Floats, Ints, Mask
 
+from .._certify.certificate import Certificate
 from .._claims import CUTOFF_CLAIMS as CLAIMS
+from .._core.diagnoses import diagnoses
+from .._core.kinds.marker import as_marker
 from .._core.labels import Label
-from .._diagnostic.certificate import DiagnosticCertificate
-from .._diagnostic.certify import diagnoses
-from .._rejectors.cutoffs import INDETERMINATE, NEGATIVE, POSITIVE, Marker, as_marker
+from .._rejectors import cutoffs
+from .._rejectors.cutoffs import INDETERMINATE, NEGATIVE, POSITIVE
 
 OWN_CLAIMS = tuple(name for name, claim in CLAIMS.items() if claim.rules_out is not None)
 SETTINGS = (*CLAIMS, "positive", "prevalence", "indeterminate")
@@ -58,9 +59,10 @@ def marker_of(scores: Floats, classes: NDArray[Any], positive: Label) -> Floats:
     return as_marker(scores[:, classes.tolist().index(positive)])
 
 
-def results_of(test: DiagnosticCertificate, marker: Floats, segments: Any = None) -> Ints:
+def results_of(test: Certificate, marker: Floats, segments: Any = None) -> Ints:
     """A model's own marker needs no check of its units, which a single row could fail."""
-    return replace(test, marker=Marker())._results(marker, segments)
+    rule = test.rejector
+    return cutoffs.results_of(rule._answers(rule._rows(marker, None), segments))
 
 
 def answers(

@@ -17,7 +17,6 @@ from reject_geometry._common.results import ComparedByValue
 from .._certify.certificate import Certificate
 from .._core.checks import Overrule, reviewing, stop, worded
 from .._core.columns import are_just_numbered, names_of, not_matched, positions_by_name
-from .._diagnostic.certificate import DiagnosticCertificate
 from .._rejectors.cutoffs import RESULTS
 from . import nearest
 from .diagnosis import marker_of, results_of
@@ -48,7 +47,7 @@ class ScaledModel(Shown, ComparedByValue):
     certificate : Certificate, optional
         The guarantee for accepting at RelSim ≥ ``theta``. With one that accepts no row, the model
         refuses to explain any.
-    test : DiagnosticCertificate, optional
+    test : Certificate, optional
         A diagnostic test on the positive class's signed RelSim, for `decide`. Its cut-offs have
         nothing to do with ``theta``.
     encoding : optional
@@ -78,7 +77,7 @@ class ScaledModel(Shown, ComparedByValue):
     center: Floats
     scale: Floats
     certificate: Certificate | None
-    test: DiagnosticCertificate | None
+    test: Certificate | None
     encoding: Encoding | None
     novelty: Novelty | None
     rejects_novel: bool
@@ -92,7 +91,7 @@ class ScaledModel(Shown, ComparedByValue):
         center: ArrayLike | None = None,
         scale: ArrayLike | None = None,
         certificate: Certificate | None = None,
-        test: DiagnosticCertificate | None = None,
+        test: Certificate | None = None,
         *,
         encoding: Encoding | None = None,
         novelty: Novelty | None = None,
@@ -114,7 +113,7 @@ class ScaledModel(Shown, ComparedByValue):
         if certificate is not None and not _is_for(certificate, model, theta, limits):
             raise ValueError(
                 f"certificate must be for the threshold theta={theta!r}, "
-                f"got one for {certificate.rejector.thresholds}"
+                f"got one for {certificate._thresholds.thresholds}"
             )
         classes = model.classes.tolist()
         if test is not None and not (len(classes) == 2 and test.positive in classes):
@@ -210,7 +209,7 @@ class ScaledModel(Shown, ComparedByValue):
 
     @property
     def _has_no_rule(self) -> bool:
-        return self.certificate is not None and accepts_none(self.certificate.rejector)
+        return self.certificate is not None and accepts_none(self.certificate._thresholds)
 
     @property
     def _is_certified(self) -> bool:
@@ -405,11 +404,11 @@ class ScaledModel(Shown, ComparedByValue):
 def _is_for(
     certificate: Certificate, model: PrototypeModel, theta: Theta, limits: Limits | None
 ) -> bool:
-    if accepts_none(certificate.rejector):
+    if accepts_none(certificate._thresholds):
         return True
-    if limits == NO_LIMITS and accepts_all(certificate.rejector):
+    if limits == NO_LIMITS and accepts_all(certificate._thresholds):
         return True
-    return rule_of(certificate.rejector, model) == (theta, limits)
+    return rule_of(certificate._thresholds, model) == (theta, limits)
 
 
 def _checked_theta(theta: Any, model: PrototypeModel) -> Theta:

@@ -15,15 +15,14 @@ from reject_geometry._common.estimators import unwrapped
 
 from .._core.rows import Rows, as_scores
 from .._rejectors.families import FAMILIES, KNOWN
-from .._rejectors.rejector import Rejector
-from .._rejectors.segmented import SegmentedRejector, rows_of_known
+from .._rejectors.rule import Rule
 
 RESPONSE_METHODS = ("auto", "predict_proba", "decision_function", "vote_share")
 
 
 def predicted_and_accepted(
     estimator: Any,
-    rejector: Rejector,
+    rejector: Rule,
     X: Any,
     family: str,
     response_method: str = "auto",
@@ -38,14 +37,7 @@ def predicted_and_accepted(
         rows = kind.measured(Rows.of(as_scores(output["scores"]), y_pred, rejector.classes))
     else:
         rows = kind.rows(output["scores"], None, rejector.classes)
-    if not isinstance(rejector, SegmentedRejector):
-        if segments is not None:
-            raise ValueError("segments was given, but this rule is the same for all rows")
-        return y_pred, rejector._accepts(rows)
-    accepted = np.zeros(len(rows), bool)
-    for label, index in rows_of_known(segments, len(rows), rejector.segments).items():
-        accepted[index] = rejector.segments[label]._accepts(rows.take(index))
-    return y_pred, accepted
+    return y_pred, rejector._answers(rows, segments).answered
 
 
 def family_for(estimator: Any, family: str) -> str:

@@ -14,14 +14,13 @@ from reject_geometry._common.checks import open_fraction
 from reject_geometry._common.progress import progress
 
 from .._certify.certificate import Certificate
+from .._certify.diagnostic import certify as certify_test
 from .._core.checks import Overrule, overruled, reviewing, stop
 from .._core.checks.features import leak
 from .._core.columns import Named, check_same_rows
 from .._core.dealer import Lottery, SplitSeed, share_of_rows
 from .._core.labels import Label, classes_in
 from .._core.partition import group_codes
-from .._diagnostic.certificate import DiagnosticCertificate
-from .._diagnostic.certify import certify as certify_test
 from .._rejectors.families import FAMILIES, family_named
 from .._rejectors.rejector import Rejector, fit_rejector
 from .._vc.bound import vapnik_bound
@@ -225,7 +224,7 @@ def study(
         for name in dict.fromkeys([*FAMILIES, family])
     }
     single = families["threshold"]
-    certificate: Certificate | DiagnosticCertificate
+    certificate: Certificate
     rejectors = {"fitted": families[family].rejector}
     test_counts = None
     markers = None
@@ -246,8 +245,8 @@ def study(
         served = replace(whole, barred=novel, rejects_novel=True) if reject_novel else whole
         certificate = served.take(validation_rows).certified(family, lottery, goal)
         served_test = served.take(test_rows).independent()
-        certificate_test = served_test.risks(certificate.rejector, reject_cost)
-        rejectors = {"certificate": certificate.rejector} | rejectors
+        certificate_test = served_test.risks(certificate._thresholds, reject_cost)
+        rejectors = {"certificate": certificate._thresholds} | rejectors
     certificate = replace(certificate, overruled=findings)
 
     # Accepting all or none leaves nothing to show, so the kinds are then at another threshold.
@@ -261,8 +260,8 @@ def study(
         chosen,
         center,
         scale,
-        certificate if isinstance(certificate, Certificate) and theta is None else None,
-        certificate if isinstance(certificate, DiagnosticCertificate) else None,
+        certificate if not certificate.is_diagnostic and theta is None else None,
+        certificate if certificate.is_diagnostic else None,
         encoding=encoding,
         novelty=novelty,
         rejects_novel=reject_novel,
@@ -300,8 +299,8 @@ def study(
     )
 
 
-def _accepts_all(certificate: Certificate | DiagnosticCertificate) -> bool:
-    return isinstance(certificate, Certificate) and accepts_all(certificate.rejector)
+def _accepts_all(certificate: Certificate) -> bool:
+    return not certificate.is_diagnostic and accepts_all(certificate._thresholds)
 
 
 def _kinds(explanation: rg.Explanation, barred: Mask | None) -> dict[str, int]:

@@ -8,13 +8,12 @@ from numpy.typing import NDArray
 
 from reject_geometry._common.arrays import Floats, Ints, Mask
 
-from .._certify.assembly import _group_means
-from .._certify.certificate import NOVEL_ROWS_REJECTED, Certificate, DecisionTable
+from .._certify.certificate import Certificate, without_novel
 from .._certify.certify import certify
+from .._certify.headline import NOVEL_ROWS_REJECTED
 from .._core.dealer import Lottery
 from .._core.labels import Label
 from .._core.outcomes import sample_of
-from .._diagnostic.certificate import DiagnosticCertificate
 from .._rejectors.cutoffs import table_of
 from .._rejectors.rejector import Rejector
 from .._rejectors.risk import Risks, risks
@@ -73,12 +72,13 @@ class Part:
         if not self.rejects_novel:
             return certificate
         sample = sample_of(**arguments, by_prototype=family == "prototype_threshold")
-        accepted = certificate.rejector._accepts(sample.rows) & ~self.barred
+        (part,) = certificate._parts.values()
+        answers = without_novel(part.rule._decide(sample.rows), self.barred, rejects_novel=True)
+        real = sample.sampled(None, self.groups)
+        observed = part.of(part.rule, part.claims, part.method, part.n_certifying, real, answers)
         return replace(
             certificate,
-            rejector=replace(certificate.rejector, score_kind=sample.kind),  # of the real scores
-            table=DecisionTable._of(sample, accepted),
-            **_group_means(replace(sample, groups=self.groups), accepted),
+            _parts={None: replace(observed, hints=part.hints, frontiers=part.frontiers)},
             assumptions=(*certificate.assumptions, NOVEL_ROWS_REJECTED),
             rejects_novel=certificate.certified,
         )
@@ -92,7 +92,7 @@ class Part:
     def marker(self, positive: Label) -> Floats:
         return diagnosis.marker_of(self.arguments("threshold")["scores"], self.classes, positive)
 
-    def tested(self, test: DiagnosticCertificate, reject_cost: float) -> tuple[Risks, Ints]:
+    def tested(self, test: Certificate, reject_cost: float) -> tuple[Risks, Ints]:
         """The risks of a diagnostic test's answers, and its 3×2 table."""
         results = diagnosis.results_of(test, self.marker(test.positive))
         y_pred = self.classifier.predict(self.X)

@@ -11,7 +11,6 @@ from reject_geometry._common.display import Shown
 from reject_geometry._common.results import ComparedByValue
 
 from .._certify.certificate import Certificate
-from .._diagnostic.certificate import DiagnosticCertificate
 from .._rejectors.rejector import Rejector
 from .._rejectors.risk import Risks
 from .._vc.bound import VapnikBound
@@ -54,7 +53,7 @@ class Study(Shown, ComparedByValue):
         The classifier's VC dimension.
     families : dict
         The `FamilyResult` of each rejector family, by name.
-    certificate : Certificate or DiagnosticCertificate
+    certificate : Certificate
         From the validation rows, for the family that was asked for or for a diagnostic test.
     certificate_test : Risks
         The test risks of the certificate's rule.
@@ -96,7 +95,7 @@ class Study(Shown, ComparedByValue):
     d_p: int
     reject_cost: float
     families: dict[str, FamilyResult]
-    certificate: Certificate | DiagnosticCertificate
+    certificate: Certificate
     certificate_test: Risks
     rows_needed: SampleSize
     theta: float | tuple[float, ...]

@@ -1,5 +1,6 @@
 """The cases' and the controls' markers, turned so that they rise with the disease."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -77,3 +78,11 @@ class Cohort:
         below = self.controls.searchsorted(self.cases).sum()
         not_above = self.controls.searchsorted(self.cases, "right").sum()
         return float((below + not_above) / (2 * len(self.cases) * len(self.controls)))
+
+    @property
+    def hash(self) -> str:
+        """The SHA-256 of the markers and diagnoses, in any order of the rows."""
+        digest = hashlib.sha256(str(len(self.cases)).encode())
+        for values in (self.cases, self.controls):
+            digest.update((values + 0.0).astype("<f8", copy=False).data)
+        return digest.hexdigest()

@@ -3,27 +3,24 @@
 import math
 import sys
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from reject_geometry._common.arrays import Mask
 from reject_geometry._common.checks import count, number_between
-from reject_geometry._common.display import Shown
 
-from .._core.checks import Overrule, reviewing
-from .._core.columns import check_same_rows
+from .._core.decided import Answers
 from .._core.kinds import ScoreKind
 from .._core.labels import Classes
-from .._core.missing import filled, rejects_missing
 from .._core.outcomes import sample_of
 from .._core.rows import Rows
 from .families import family_named
+from .rule import Rule
 
 
 @dataclass(frozen=True)
-class Rejector(Shown):
+class Rejector(Rule):
     """A member of a rejector family. A score equal to a threshold is accepted.
 
     Attributes
@@ -62,82 +59,20 @@ class Rejector(Shown):
     def rule(self) -> str:
         """When a row is accepted, in the scores' own columns and with every digit that matters."""
         if self._rejects_all:
-            return "reject every row"
+            return self._no_answer
         if all(value == -math.inf for value in self.thresholds):
             return self.score_kind.rule_for_all(self.classes)
         names = family_named(self.family).threshold_names(self._cells)
         return self.score_kind.rule(names, list(map(float, self.thresholds)), self.classes)
 
-    def accepts(
-        self,
-        scores: ArrayLike,
-        y_pred: ArrayLike | None = None,
-        *,
-        segments: Any = None,
-        on_missing: str = "raise",
-        overrule: Overrule = (),
-    ) -> Mask:
-        """Which rows get an answer.
-
-        Parameters
-        ----------
-        scores, y_pred : array-like
-            Of the kind that it was made for. Columns are matched by name.
-        segments : array-like, optional
-            Each row's segment, if there is a rule for each.
-        on_missing : {"raise", "reject"}
-            Whether a row with no score or prediction fails the call, or is rejected and counted
-            in a warning.
-        overrule : str or sequence of str
-            The checks whose findings are not to stop the call.
-
-        Returns
-        -------
-        ndarray of bool
-            One for each row.
-
-        Raises
-        ------
-        ValueError
-            If the scores are of another kind.
-        """
-        with reviewing(overrule):
-            return self._served(scores, y_pred, segments, on_missing)[1]
-
-    def _served(
-        self, scores: ArrayLike, y_pred: ArrayLike | None, segments: Any, on_missing: str
-    ) -> tuple[Rows | None, Mask]:
-        """The rows, or None if none has a score, and which of them are accepted."""
-        if segments is not None:
-            check_same_rows(scores=scores, y_pred=y_pred, segments=segments)
-        if not rejects_missing(on_missing):
-            rows = self._rows(scores, y_pred)
-            return rows, self._accepts_in(segments, rows)
-        check_same_rows(scores=scores, y_pred=y_pred)
-        scores = self.score_kind._in_order(scores, self.classes)
-        (scores, y_pred), is_missing = filled(scores, y_pred)
-        if is_missing.all():
-            return None, ~is_missing
-        may_be_one_row = y_pred is None and np.shape(scores) == (len(self.classes),)
-        if is_missing.any() and may_be_one_row and self.score_kind.name == "strengths":
-            raise ValueError("scores may be one row with a gap, or several: write [scores] for one")
-        rows = self._rows(scores, y_pred, is_missing)
-        return rows, self._accepts_in(segments, rows) & ~is_missing
-
-    def _rows(
-        self, scores: ArrayLike, y_pred: ArrayLike | None, is_stand_in: Mask | None = None
-    ) -> Rows:
+    def _rows(self, scores: ArrayLike, y_pred: ArrayLike | None) -> Rows:
         kind = self.score_kind
         if self._rejects_all and kind.name == "confidence":  # then no scale can mislead it
-            kind = replace(kind, scale=None, looks_seen=())
-        rows = kind.rows(scores, y_pred, self.classes)
-        kind.check_looks(rows if is_stand_in is None else rows.take(~is_stand_in))
-        return rows
+            kind = replace(kind, scale=None)
+        return kind.rows(scores, y_pred, self.classes)
 
-    def _accepts_in(self, segments: Any, rows: Rows) -> Mask:
-        if segments is not None:
-            raise ValueError("segments was given, but this rule is the same for all rows")
-        return self._accepts(rows)
+    def _decide(self, rows: Rows) -> Answers:
+        return Answers(self._accepts(rows), rows.known_predictions)
 
     def _accepts(self, rows: Rows) -> Mask:
         return family_named(self.family).accepts(np.array(self.thresholds), rows)

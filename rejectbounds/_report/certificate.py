@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .._certify.certificate import LONG_RUN, NOVEL_ROWS_REJECTED, Certificate, DecisionTable
+from .._certify.certificate import Certificate
 from .._certify.describe import SegmentTable
+from .._certify.headline import LONG_RUN, NOVEL_ROWS_REJECTED
+from .._certify.table import DecisionTable
 from .._core.dealer import fresh_seed_in_words
 from .._core.labels import Label
 from .._core.wording import percent, rounded_up
@@ -94,9 +96,7 @@ def data_and_method(certificate: Certificate, layout: Mapping[str, Any]) -> list
 def rows_needed(certificate: Certificate) -> Plan | None:
     """An estimate of the new rows that would meet a cap that failed, where there can be one."""
     is_plannable = 0 < len(certificate._frontiers) <= MAX_PLANNED_CLASSES
-    # The estimate would not pay for a choice among scores.
-    is_one_score = len(certificate.scores_compared) <= 1
-    return certificate.rows_needed() if is_plannable and is_one_score else None
+    return certificate.rows_needed() if is_plannable else None
 
 
 def accuracy_of(certificate: Certificate, positive: Label | None = None) -> Accuracy | None:
@@ -194,7 +194,7 @@ def outcome(certificate: Certificate, needed: Plan | None) -> list[Block]:
 def rule_and_counts(certificate: Certificate, needed: Plan | None) -> list[Block]:
     blocks: list[Block] = [LONG_RUN] if certificate else []
     if certificate.certified:
-        rule = "one for each segment" if certificate.segments else certificate._rule
+        rule = "one for each segment" if certificate.segments else certificate.rule
         blocks += [f"Rule: {rule}", _observed(certificate)]
     blocks += segments.certified(certificate)
     if not certificate.all_certified:

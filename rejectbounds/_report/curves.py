@@ -112,7 +112,7 @@ def _curves_by_class(certificate: Certificate, sample: Sample) -> dict[Any, Any]
 
 def _room_to_spare(certificate: Certificate, rows: Rows) -> Floats:
     """By how much each row clears the rule, which accepts those with 0 or more."""
-    thresholds = np.array(certificate.rejector.thresholds)
+    thresholds = np.array(certificate._thresholds.thresholds)
     rooms = []
     for values, slot in FAMILIES[certificate.family].conditions(rows):
         above_all = np.nextafter(values.max(), np.inf)

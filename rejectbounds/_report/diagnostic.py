@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._certify.certificate import Certificate
+from .._certify.cutoff_hints import safe_limit
+from .._certify.headline import LONG_RUNS, unclaimed
 from .._claims import CUTOFF_CLAIMS as CLAIMS
+from .._claims._result import ClaimResult
 from .._core.dealer import fresh_seed_in_words
 from .._core.labels import Label
 from .._core.wording import percent
-from .._diagnostic.certificate import LONG_RUN, DiagnosticCertificate, DiagnosticResult
-from .._diagnostic.hints import safe_limit
 from .._io.tables import Markers
 from .._planning.pilot import RETRY_WARNING
 from . import segments, two_classes
@@ -26,28 +27,28 @@ def section(certificate: Certificate, positive: Label | None) -> list[Block]:
     return two_classes.section(two_classes.accuracy_of(certificate, positive))
 
 
-def accuracy_of(test: DiagnosticCertificate) -> Accuracy | None:
+def accuracy_of(test: Certificate) -> Accuracy | None:
     """None if no cut-offs were found."""
     if not (test.certified or test.fixed):
         return None
     return accuracy(test.counts, test.positive, test.negative, test.confidence, test.prevalence)
 
 
-def summary(test: DiagnosticCertificate, layout: Mapping[str, Any]) -> list[Block]:
+def summary(test: Certificate, layout: Mapping[str, Any]) -> list[Block]:
     blocks: list[Block] = [test.statement, *test.hints, *rule_and_limits(test)]
     if seen := accuracy_of(test):
         blocks += ["These patients' results:", two_classes.results(seen)]
     return [*blocks, columns_used(layout), PROVISO]
 
 
-def page(test: DiagnosticCertificate, rows: Markers | None, date: str) -> Page:
+def page(test: Certificate, rows: Markers | None, date: str) -> Page:
     """Only the figures of the marker need the ``rows``."""
     sections = {"The test": rule_and_limits(test)}
     if seen := accuracy_of(test):
         sections["What these patients show"] = two_classes.section(seen, fixed=test.fixed)
     sections["Method"] = method(test)
     layout = {} if rows is None else rows.layout
-    left_out = "" if test.grouped else "No row was left out. "
+    left_out = "" if test.n_groups else "No row was left out. "
     sections["Data"] = [
         f"{test.n:,} patients: {test.n_cases:,} with the disease ({test.positive!r}) and "
         f"{test.n_controls:,} without. {left_out}{columns_used(layout)}".rstrip(),
@@ -68,17 +69,17 @@ def page(test: DiagnosticCertificate, rows: Markers | None, date: str) -> Page:
     )
 
 
-def rule_and_limits(test: DiagnosticCertificate) -> list[Block]:
-    blocks: list[Block] = [LONG_RUN] if test else []
+def rule_and_limits(test: Certificate) -> list[Block]:
+    blocks: list[Block] = [LONG_RUNS] if test else []
     if test.segments:
         blocks += segments.of_test(test)
     elif test:
         blocks.append(f"Rule: {test.rule}")
     if not test.all_certified:
         blocks.append(RETRY_WARNING)
-    if test.grouped:
+    if test.n_groups:
         blocks.append(f"One row was drawn from each of the {test.n:,} patients, and is counted.")
-    blocks += [*fresh_seed_in_words(test.fresh_seed), *test._unclaimed]
+    blocks += [*fresh_seed_in_words(test.fresh_seed), *unclaimed(test)]
     if test.fixed and not test and not test.segments:
         blocks.append(f"Tested, and not certified: {test.rule}")
     if test.fixed:
@@ -87,7 +88,7 @@ def rule_and_limits(test: DiagnosticCertificate) -> list[Block]:
     return blocks
 
 
-def _tested(result: DiagnosticResult) -> tuple[str, ...]:
+def _tested(result: ClaimResult) -> tuple[str, ...]:
     where = "" if result.segment is None else f" in {result.segment}"
     is_cap = result.name.startswith("max")
     return (
@@ -98,7 +99,7 @@ def _tested(result: DiagnosticResult) -> tuple[str, ...]:
     )
 
 
-def method(test: DiagnosticCertificate) -> list[Block]:
+def method(test: Certificate) -> list[Block]:
     design = (
         "The cut-offs were to be chosen on these patients, as the narrowest grey zone that passes "
         "a test of every claim. Each test allows for that choice, and the claims share the chance "
@@ -124,7 +125,7 @@ def method(test: DiagnosticCertificate) -> list[Block]:
     return [*blocks, _budget(test)]
 
 
-def _budget(test: DiagnosticCertificate) -> Grid:
+def _budget(test: Certificate) -> Grid:
     """With the claims' measures in place of their keywords."""
     rows = []
     for it in test.budget:
@@ -135,12 +136,12 @@ def _budget(test: DiagnosticCertificate) -> Grid:
     return Grid(("Part of the promise", "One-sided level"), rows)
 
 
-def _figures(test: DiagnosticCertificate, rows: Markers | None) -> list[Figure]:
+def _figures(test: Certificate, rows: Markers | None) -> list[Figure]:
     from .. import plots
 
     caption = "The flow of patients, from the test's result to the diagnosis."
     flow = Figure(FIGURES[2], caption, lambda ax: plots.patient_flow(test, ax=ax))
-    if test.segments or test.grouped:  # one pair of cut-offs on all rows is not what was certified
+    if test.segments or test.n_groups:  # one pair of cut-offs on all rows is not what was certified
         return [flow] if test else []
     has_cutoffs = test.certified or test.fixed
     if rows is None:

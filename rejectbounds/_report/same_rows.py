@@ -5,24 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from .._certify.assembly import _with_estimate
-from .._certify.certificate import Certificate, DecisionTable
+from .._certify.certificate import Certificate
+from .._certify.part import Part
 from .._core.columns import Named, check_same_rows
+from .._core.diagnoses import diagnoses
 from .._core.partition import Segments, group_codes
 from .._core.sample import Sample
-from .._diagnostic.certificate import DiagnosticCertificate
-from .._diagnostic.certify import _hash_of, diagnoses
 from .._io.tables import Markers
 from .._rejectors.cohort import Cohort
-from .._rejectors.cutoffs import as_marker
 from .curves import _sample
 
 
 def can_be_plotted(result: object) -> bool:
     """Whether it is a certificate whose page would have more figures if it had the rows."""
-    if isinstance(result, DiagnosticCertificate):
-        return not (result.segments or result.grouped)
-    return isinstance(result, Certificate) and result.rejector.score_kind.owners is None
+    if not isinstance(result, Certificate):
+        return False
+    if result.is_diagnostic:
+        return not (result.segments or result.n_groups)
+    return result.rejector.score_kind.owners is None
 
 
 def of_certificate(certificate: Certificate, given: dict[str, Any]) -> dict[str, Any]:
@@ -48,18 +48,18 @@ def of_certificate(certificate: Certificate, given: dict[str, Any]) -> dict[str,
     return arguments
 
 
-def of_test(test: DiagnosticCertificate, given: dict[str, Any]) -> Markers | None:
+def of_test(test: Certificate, given: dict[str, Any]) -> Markers | None:
     """None with groups, where only the row drawn from each was certified."""
     _check_keywords(given, ["y_true", "marker"], optional=["segments", "groups"])
     check_same_rows(**given)
-    values = as_marker(test.marker.column_of(given["marker"]))
+    values = test.rejector._rows(given["marker"], None).score
     is_case, _, _ = diagnoses(given["y_true"], test.positive, len(values))
-    if test.grouped:
+    if test.n_groups:
         _check_keywords(given, ["y_true", "marker", "groups"], optional=["segments"])
         _check_count("groups", test.n, _n_groups(given["groups"], len(values)))
         return None
     _check_count("rows", test.n, len(values))
-    if _hash_of(Cohort.of(values, is_case)) != test.data_hash:
+    if Cohort.of(values, is_case).hash != test.data_hash:
         raise _other_rows("their markers or diagnoses differ")
     marker = Named(values, (test.marker.column or "marker",))
     return Markers(np.asarray(given["y_true"]), marker, test.positive, {})
@@ -76,13 +76,14 @@ def _as_served(certificate: Certificate, given: dict[str, Any]) -> dict[str, Any
 
 
 def _check_decisions(certificate: Certificate, sample: Sample) -> None:
-    accepted = certificate.rejector._accepts(sample.rows)
-    if DecisionTable._of(sample, accepted) != certificate.table:
+    part = certificate._first
+    seen = Part.of(part.rule, part.claims, part.method, part.n_certifying, sample)
+    if seen.table != certificate.table:
         raise _other_rows("the counts of right, wrong and rejected rows differ")
     if certificate.judged_by != "loss" or certificate.n_groups is not None:
         return
-    for claim in certificate.claims:
-        found = _with_estimate(claim, sample, accepted).estimate
+    for claim, again in zip(certificate.claims, seen.claims, strict=True):
+        found = again.estimate
         if claim.estimate is not None and not math.isclose(found or 0, claim.estimate):
             raise _other_rows("their losses differ")
 

@@ -2,7 +2,6 @@
 
 from .._certify.certificate import Certificate
 from .._certify.describe import NO_PROMISE, SegmentTable
-from .._diagnostic.certificate import DiagnosticCertificate
 from .blocks import Block, Grid, share
 
 
@@ -64,7 +63,7 @@ def description(table: SegmentTable, measured: str) -> Grid:
     return Grid(("Segment", "Rows", "Accepted", f"Their {measured}"), rows)
 
 
-def of_test(test: DiagnosticCertificate) -> list[Block]:
+def of_test(test: Certificate) -> list[Block]:
     parts = (test.segments or {}).items()
     rows = [
         (str(label), part.rule if part else "not certified", f"{part.n_cases:,}", f"{part.n:,}")

@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from .._claims._result import Stated
 from .._core.dealer import fresh_seed_in_words
 from .._core.wording import percent
 from .._streams.monitor import Monitor
 from .._streams.result import UNDECIDED, ClaimVerdict, Validation
-from .._streams.rule import Stated
 from .._streams.watch import ClaimStatus
 from .blocks import Block, Figure, Grid, Page, share
 from .certificate import columns_used

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from .._certify.certificate import LONG_RUN, Certificate
+from .._certify.certificate import Certificate
+from .._certify.headline import LONG_RUN
 from .._core.dealer import fresh_seed_in_words
 from .._core.kinds import ScoreKind
 from .._core.labels import Label
 from .._core.wording import joined, percent
-from .._diagnostic.certificate import DiagnosticCertificate
 from .._models.model_rule import NO_LIMITS, Limits
 from .._models.row_results import NOVEL
 from .._models.study_result import Study
@@ -35,7 +35,7 @@ _THETA = {
 
 def summary(study: Study, source: str) -> list[Block]:
     result = study.certificate
-    if isinstance(result, DiagnosticCertificate):
+    if result.is_diagnostic:
         headline = [result.statement, *result.hints, *study_of_test.outcome(study, result)]
         return [*headline, "", *_data(study, source), "", *_bounds(study), "", *_kinds(study)]
     return [
@@ -54,7 +54,7 @@ def page(study: Study, source: str, positive: Label | None) -> Page:
     from .. import plots
 
     result = study.certificate
-    if isinstance(result, DiagnosticCertificate):
+    if result.is_diagnostic:
         certified, figures = study_of_test.sections_and_figures(study, result)
     else:
         figures = []
@@ -136,7 +136,7 @@ def _single(study: Study) -> VapnikBound:
 
 def _data(study: Study, source: str) -> list[Block]:
     result = study.certificate
-    n_classes = len(result.table.classes) if isinstance(result, Certificate) else 2
+    n_classes = len(result.table.classes)
     shape = f"{len(study.model.feature_names):,} features, {n_classes:,}"
     test_error = share(study.families["threshold"].test.classifier_risk)
     return [
@@ -200,7 +200,7 @@ def _certified(study: Study, result: Certificate) -> list[Block]:
         return [RETRY_WARNING]
     score = "minus the squared distance" if result.family == "two_threshold" else "RelSim"
     kind = ScoreKind(columns=(score,), owners=result.rejector.score_kind.owners)
-    rule = replace(result.rejector, score_kind=kind).rule
+    rule = replace(result._thresholds, score_kind=kind).rule
     if study.model.rejects_novel:
         rule += ", but reject every novel row"
     error = (test.classifier_risk - test.local_risk) / (test.coverage or 1)

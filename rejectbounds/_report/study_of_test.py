@@ -4,8 +4,9 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import replace
 
+from .._certify.certificate import Certificate
+from .._certify.headline import LONG_RUNS as LONG_RUN
 from .._core.columns import Named
-from .._diagnostic.certificate import LONG_RUN, DiagnosticCertificate
 from .._io.tables import Markers
 from .._models.study import MARKER
 from .._models.study_result import Study
@@ -30,7 +31,7 @@ def accuracy_on_test_rows(study: Study) -> Accuracy | None:
     )
 
 
-def outcome(study: Study, test: DiagnosticCertificate) -> list[Block]:
+def outcome(study: Study, test: Certificate) -> list[Block]:
     seen = accuracy_on_test_rows(study)
     if seen is None:
         return [RETRY_WARNING]
@@ -44,7 +45,7 @@ def outcome(study: Study, test: DiagnosticCertificate) -> list[Block]:
 
 
 def sections_and_figures(
-    study: Study, test: DiagnosticCertificate
+    study: Study, test: Certificate
 ) -> tuple[dict[str, Sequence[Block]], list[Figure]]:
     assert study.validation_markers is not None
     y_true, marker = study.validation_markers
@@ -75,7 +76,7 @@ def sections_and_figures(
     return sections, figures
 
 
-def _marker(test: DiagnosticCertificate) -> str:
+def _marker(test: Certificate) -> str:
     return f"The {MARKER} runs from -1 to 1, and is above 0 where GMLVQ predicts {test.positive!r}."
 
 

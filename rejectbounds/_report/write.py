@@ -11,7 +11,6 @@ from reject_geometry._common.display import Shown, view_of
 
 from .._certify.certificate import Certificate
 from .._core.labels import Label, listed
-from .._diagnostic.certificate import DiagnosticCertificate
 from .._io.atomic import StrPath, check_writable
 from .._models.study_result import Study
 from .._planning.plan import Plan
@@ -102,13 +101,13 @@ def report(
 
 
 def _page(result: Shown, rows: dict[str, Any], positive: Label | None) -> Page:
+    if isinstance(result, Certificate) and result.is_diagnostic:
+        markers = same_rows.of_test(result, rows) if rows else None
+        return diagnostic.page(result, markers, datetime.date.today().isoformat())
     if isinstance(result, Certificate):
         arguments = same_rows.of_certificate(result, rows) if rows else None
         needed = certificate.rows_needed(result)
         return certificate.page(result, {}, needed, arguments, positive=positive)
-    if isinstance(result, DiagnosticCertificate):
-        markers = same_rows.of_test(result, rows) if rows else None
-        return diagnostic.page(result, markers, datetime.date.today().isoformat())
     if rows:
         raise ValueError(
             f"a {type(result).__name__} holds all that its report needs, got {', '.join(rows)}"
@@ -133,7 +132,7 @@ def _check_positive(result: Shown, positive: Label | None) -> None:
     if positive is None:
         return
     certified = result.certificate if isinstance(result, Study) else result
-    if isinstance(certified, DiagnosticCertificate):
+    if isinstance(certified, Certificate) and certified.is_diagnostic:
         classes: tuple[Label, ...] = (certified.positive,)
     elif isinstance(certified, Certificate) and certified.judged_by == "labels":
         classes = certified.table.classes

@@ -15,7 +15,7 @@ from .._rejectors.rejector import Rejector
 from .design import Design, as_by_default, split
 from .model import Model, Scored
 from .published import with_margin
-from .truth import Limit, Outcome, Promise, judge
+from .truth import Limit, Outcome, Promise, counted_losses, judge
 from .world import World
 
 PLANNED_COVERAGE = 0.5
@@ -63,7 +63,7 @@ def _band(held_out: Scored, design: Design) -> Promise:
     for i in np.unique(np.searchsorted(curve.coverage, BAND_COVERAGES)):
         rejector = with_margin(Rejector("threshold", (curve.thresholds[i],), ()))
         upper = float(curve.upper[i])
-        limits.append(Limit(MaxError(upper).losses, upper, rejector))
+        limits.append(Limit(counted_losses(MaxError(upper)), upper, rejector))
         limits.append(Limit(_accepted_hits, float(1 - curve.lower[i]), rejector, shown=False))
     return Promise("risk-coverage band", "threshold", design.delta, limits)
 

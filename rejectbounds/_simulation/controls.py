@@ -19,7 +19,7 @@ from .mixture import GaussianMixture
 from .model import Model
 from .presets import two_gaussians
 from .published import Fit, promise_of_risk
-from .truth import Limit, Outcome, Promise, judge
+from .truth import Limit, Outcome, Promise, counted_losses, judge
 
 DELTA = 0.05
 CAP = 0.05
@@ -45,7 +45,7 @@ def _plug_in_trial(rng: np.random.Generator) -> list[Outcome]:
     model = Model(GMLVQ(), world, training, rng)
     curve = risk_coverage_curve(**model.scored(validation).arguments())
     threshold = float(curve.thresholds[curve.risk <= CAP].min(initial=np.inf))
-    limit = Limit(MaxError(CAP).losses, CAP, Rejector("threshold", (threshold,), (0, 1)))
+    limit = Limit(counted_losses(MaxError(CAP)), CAP, Rejector("threshold", (threshold,), (0, 1)))
     promise = Promise("plug-in threshold", "threshold", DELTA, [limit])
     return judge([promise], model, TRUTH_ROWS, rng)
 

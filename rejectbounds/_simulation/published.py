@@ -18,7 +18,7 @@ from .._rejectors.rejector import Rejector, fit_rejector
 from .._vc.bound import VapnikBound, vapnik_bound
 from .design import Design, split
 from .model import Model, Scored
-from .truth import Limit, Outcome, Promise, judge
+from .truth import Limit, Outcome, Promise, counted_losses, judge
 from .world import Drawn, World
 
 SCHEMES = {"one_sample": "one sample", "two_sample": "two samples"}
@@ -136,5 +136,5 @@ def _of_rejector(fit: Fit, bound: VapnikBound, eta: float) -> Promise:
 
 def promise_of_risk(fit: Fit, bound: VapnikBound, delta: float) -> Promise:
     gamma = fit.reject_cost  # the cost of rejecting every row
-    limit = Limit(RejectCost(gamma).losses, bound.risk_bound, fit.rejector, trivial=gamma)
+    limit = Limit(counted_losses(RejectCost(gamma)), bound.risk_bound, fit.rejector, trivial=gamma)
     return Promise(f"(18), {SCHEMES[bound.scheme]}", fit.family, delta, [limit])

@@ -185,7 +185,7 @@ def repeated_splits(
     kappa = open_fraction("kappa", kappa)
     of_each = 1 - (1 - confidence) / repeats
     with reviewing(overrule):
-        check_rows(data._all.X, data._all.y)
+        check_rows(data._all.X, data._all.y, given=(X, y))
         findings = overruled()
     lottery = Lottery(rng, data._all.X, data._all.y)
     run = partial(_one_split, procedure, data._all, kappa, d_p, of_each)

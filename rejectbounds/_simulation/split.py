@@ -23,6 +23,7 @@ from .presets import checked_world
 from .published import TwoSamples
 from .split_result import SplitSimulation, compared, standard_error
 from .trials import MAX_TRIALS, Job, Runner
+from .truth import counted_losses
 from .upgrade import pilots_kappa
 from .world import MAX_ROWS, MIN_ROWS, Drawn, Population, World
 
@@ -53,7 +54,9 @@ class _Setting(TwoSamples):
         for kappa in kappas:
             model, held_out, fit = self.fit(sample, kappa, rng)
             unseen = model.scored(fresh)
-            costs = RejectCost(self.reject_cost).losses(unseen.error, unseen.accepted(fit.rejector))
+            costs = counted_losses(RejectCost(self.reject_cost))(
+                unseen.error, unseen.accepted(fit.rejector)
+            )
             certificate = certify(**self._goal | held_out.arguments(self.family), rng=rng)
             bound = fit.bound(self.d_p, self.confidence).risk_bound
             results.append([float(costs.mean()), bound, certificate.bound])

@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from reject_geometry._common.progress import progress as progress_bar
 
-from .._certify.hints import RareClassWarning
+from .._certify.threshold_hints import RareClassWarning
 from .._core.checks import CHECKS, reviewing
 from .._core.dealer import Seed
 from .._io.atomic import StrPath

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from reject_geometry._common.arrays import Floats, Mask
 
 from .._certify.certificate import Certificate
+from .._claims._claim import Claim
+from .._core.decided import Decided
 from .._rejectors.rejector import Rejector
 from .mixture import BLOCK_ROWS
 from .model import Model, Scored
@@ -20,11 +22,21 @@ ROUNDING = 1e-12
 HELD, TOO_CLOSE, VIOLATED = range(3)
 
 
+def counted_losses(claim: Claim) -> Callable[[Floats, Mask], Floats]:
+    """What a claim takes the mean of, given each row's expected loss and whether it is accepted."""
+
+    def losses(error: Floats, accepted: Mask) -> Floats:
+        rows = Decided(accepted, error)
+        return claim.losses(rows).compress(claim.counted(rows))
+
+    return losses
+
+
 @dataclass(frozen=True)
 class Limit:
     """A rejector's true mean loss is at most ``bound``. The losses span at most 1."""
 
-    losses: Callable[[Floats, Mask], Floats]  # as `Claim.losses`
+    losses: Callable[[Floats, Mask], Floats]  # as `counted_losses` gives them
     bound: float
     rejector: Rejector
     predicted: int | None = None  # only the rows with this prediction count
@@ -63,10 +75,12 @@ class Promise:
         """All that a certificate says. The claim that picked its threshold is shown."""
         limits = []
         for result in (result for result in certificate.claims if result.certified):
-            claim = result._claim
+            claim: Any = result._claim
             shown = result.name == certificate.claims[-1].name
-            rows = certificate.rejector, result.predicted, family
-            limits.append(Limit(claim.losses, result.bound, *rows, shown, claim.trivial_bound))
+            rows = cast(Rejector, certificate.rejector), result.predicted, family
+            limits.append(
+                Limit(counted_losses(claim), result.bound, *rows, shown, claim.trivial_bound)
+            )
         return cls(method, family, round(1 - certificate.confidence, 15), limits)
 
 

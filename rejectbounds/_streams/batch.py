@@ -10,8 +10,10 @@ from reject_geometry._common.arrays import Floats, Ints, Mask
 from reject_geometry._common.blocks import share
 
 from .._core.columns import check_same_rows
+from .._core.decided import Decided
 from .._core.labels import Label
 from .._core.partition import Segments
+from .._core.rows import Rows
 
 
 class MissingLabel(ValueError):
@@ -64,24 +66,6 @@ class Given:
             )
         return values, is_missing
 
-    def novel_rows(self, n: int) -> Mask:
-        if self.novel is None:
-            raise ValueError(
-                "novel is needed: the certified rule also rejects novel rows, which scores do not "
-                "show. Give novel=model.explain(X).novel"
-            )
-        novel = np.atleast_1d(self.novel)
-        if novel.shape != (n,) or (n and novel.dtype != bool):
-            raise ValueError(
-                f"novel must be true or false for each of the {n} rows, got {novel.dtype} of "
-                f"shape {novel.shape}"
-            )
-        return novel.astype(bool)
-
-    def refuse_novel(self) -> None:
-        if self.novel is not None:
-            raise ValueError("novel goes only with a certificate from study(reject_novel=True)")
-
     def rows_of_segments(self, n: int) -> dict[Label, Ints]:
         return {} if self.segments is None else Segments.of(self.segments, n).rows()
 
@@ -117,26 +101,29 @@ def _is_missing(value: Any) -> bool:
 
 @dataclass(frozen=True)
 class Batch:
-    answers: NDArray[Any]  # whether each row is accepted, or a diagnostic test's result
-    answered: Mask
-    outcomes: Floats  # each row's loss if accepted, or 1 for a case; NaN without a label
-    scores: Floats  # a column for each number that the rows may have been sorted by
-    truth: Ints | None = None  # positions in the classes; arbitrary without a label
-    predicted: Ints | None = None
-    segments: dict[Label, Ints] | None = None
+    rows: Rows
+    decided: Decided  # where a label is missing, its loss and truth are stand-ins
+    is_labelled: Mask
+    segments: dict[Label, Ints]
 
     def __len__(self) -> int:
-        return len(self.answers)
+        return len(self.rows)
 
     @property
-    def is_labelled(self) -> Mask:
-        return ~np.isnan(self.outcomes)
+    def outcomes(self) -> Floats:
+        """Each row's loss if it is answered; NaN without a label."""
+        return np.where(self.is_labelled, self.decided.loss, np.nan)
+
+    @property
+    def is_case(self) -> Mask:
+        """For a diagnostic test."""
+        return self.is_labelled & (self.decided.truth == 1)
 
     def rows_of(self, segment: Label | None) -> Ints:
         """All rows for None."""
         if segment is None:
             return np.arange(len(self))
-        return (self.segments or {}).get(segment, np.empty(0, np.intp))
+        return self.segments.get(segment, np.empty(0, np.intp))
 
 
 @dataclass(frozen=True)
@@ -149,12 +136,12 @@ class Tally:
     n_cases: int = 0  # for a diagnostic test
 
     def after(self, batch: Batch, rows: Mask | slice = slice(None)) -> "Tally":
-        outcomes = batch.outcomes[rows]
+        answered = batch.decided.answered[rows]
         return Tally(
-            self.n + len(outcomes),
-            self.n_answered + int(np.count_nonzero(batch.answered[rows])),
-            self.n_labelled + len(outcomes) - int(np.count_nonzero(np.isnan(outcomes))),
-            self.n_cases + int(np.count_nonzero(outcomes == 1)),
+            self.n + len(answered),
+            self.n_answered + int(np.count_nonzero(answered)),
+            self.n_labelled + int(np.count_nonzero(batch.is_labelled[rows])),
+            self.n_cases + int(np.count_nonzero(batch.is_case[rows])),
         )
 
     @property

@@ -8,15 +8,15 @@ from reject_geometry._common.arrays import Floats
 
 from .._stats import binomial
 from .._stats.sequential import Bets
+from .claims import Scaled
 from .result import CONFIRMED, REFUTED, UNDECIDED, ClaimVerdict, interval_of
-from .rule import MeanClaim
 
 EXACT = "one-sided exact binomial tests (Clopper and Pearson)"
 BY_BETS = "one-sided tests of a bounded mean, for any distribution (Markov's inequality)"
 
 
 def fixed_verdict(
-    claim: MeanClaim, losses: Floats, n_read: int, to_confirm: float, to_refute: float
+    claim: Scaled, losses: Floats, n_read: int, to_confirm: float, to_refute: float
 ) -> ClaimVerdict:
     """The last two arguments are the levels of the two tests."""
     n = len(losses)

@@ -14,16 +14,16 @@ from reject_geometry._common.display import Shown
 from reject_geometry._common.facts import counted
 
 from .._certify.certificate import Certificate
+from .._claims._result import Stated
 from .._core.checks import Finding, Overrule, overruled, overruled_in_words, reviewing, stop, worded
 from .._core.checks.reuse import RecentRows
 from .._core.wording import joined, percent
-from .._diagnostic.certificate import DiagnosticCertificate
 from .batch import Batch, Given, MissingLabel, Tally
 from .detector import Detector
 from .request import certified_rule
-from .review import check_copies, check_order
-from .rule import FrozenRule, Stated
-from .share import ShareStatus, ShareWatch
+from .review import check_order, check_rows
+from .rule import FrozenRule
+from .share import ShareStatus, ShareWatch, share_watches
 from .trace import LOG_10, Path, Trace, spacing
 from .watch import ClaimStatus, ClaimWatch
 
@@ -53,7 +53,7 @@ class _State:
         n_before = self.tally.n
         watches, paths = zip(*(watch.after(batch, n_before) for watch in self.watches), strict=True)
         tally = self.tally.after(batch)
-        recent, reuse = self.recent.after(batch.scores[:, 0], batch.outcomes)
+        recent, reuse = self.recent.after(batch.rows.score, batch.outcomes)
         stop(reuse)
         stop(rule.selection(tally))
         for watch in watches:
@@ -130,9 +130,7 @@ class Monitor(Shown):
     True
     """
 
-    def __init__(
-        self, certificate: Certificate | DiagnosticCertificate, *, false_alarm: float | None = None
-    ) -> None:
+    def __init__(self, certificate: Certificate, *, false_alarm: float | None = None) -> None:
         rule = certified_rule(certificate)
         if rule.is_grouped:
             raise ValueError(
@@ -148,9 +146,9 @@ class Monitor(Shown):
         self._rule = rule
         level = self.false_alarm / len(rule.claims)
         watches = [ClaimWatch(claim, Detector.of(claim.cap, level)) for claim in rule.claims]
-        shares = [ShareWatch.of(it, self.false_alarm / it.n_segments) for it in rule.answered]
+        shares = share_watches(certificate, self.false_alarm)
         trace = Trace(np.zeros(1, np.intp), np.zeros((len(watches), 1)), -math.log10(level))
-        self._state = _State(tuple(watches), tuple(shares), trace)
+        self._state = _State(tuple(watches), shares, trace)
         self._lock = threading.Lock()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -208,7 +206,7 @@ class Monitor(Shown):
         """
         with reviewing(overrule):
             batch = self._rule.read(Given(y_true, scores, y_pred, correct, loss, segments, novel))
-            check_copies(batch)
+            check_rows(batch)
             check_order(batch, self._rule)
             with self._lock:
                 if self._state.refused:
@@ -300,7 +298,7 @@ class Monitor(Shown):
             sentences.append(f"Part of the promise was not checked: {why}")
             if len(blind) == len(self.claims) and not self.alarm:
                 sentences = [f"The promise itself was not checked: {why}"]
-        sentences += self._rule.terms_of_use(self._state.tally)
+        sentences += self._rule.conditions(self._state.tally)
         return " ".join([*sentences, *overruled_in_words(self.overruled)])
 
     @property

@@ -7,38 +7,34 @@ from typing import Any
 from reject_geometry._common.checks import number_between
 
 from .._certify.certificate import Certificate
-from .._claims._request import keywords, requested
-from .._claims._result import ClaimResult
+from .._claims._request import check_names, keywords, requested
+from .._claims._result import Stated
 from .._core.checks import worded
+from .._core.judge import Judge
 from .._core.kinds.scales import PROBABILITIES
 from .._core.labels import Classes
 from .._core.outcomes import _checked_costs, checked_range, sample_of
-from .._diagnostic.certificate import DiagnosticCertificate
 from .._rejectors.rejector import Rejector
 from .batch import Given, without_gaps
-from .classifier import FrozenRejector, Judge
-from .diagnostic import FrozenTest
 from .rule import FrozenRule
 
 
 def certified_rule(certificate: Any) -> FrozenRule:
-    if not isinstance(certificate, Certificate | DiagnosticCertificate):
+    if not isinstance(certificate, Certificate):
         raise ValueError(
             f"certificate must come from certify or load, got {type(certificate).__name__}"
         )
     if not certificate:
         raise ValueError("this certificate promises nothing, so there is no claim to check")
-    if isinstance(certificate, Certificate):
-        return FrozenRejector.of_certificate(certificate)
-    return FrozenTest.of(certificate)
+    promised = [claim for claim in certificate.claims if claim.certified]
+    return FrozenRule.of(certificate.rejector, certificate._judge, promised, certificate)
 
 
 def rule_to_validate(
     rule: Any, given: Given, settings: dict[str, Any], asked: dict[str, Any]
 ) -> FrozenRule:
     """``settings`` holds the classes, loss range and costs, and ``asked`` the claims."""
-    if unknown := [name for name in asked if name not in [*keywords(), "max_cost"]]:
-        raise TypeError(f"got an unexpected keyword argument {unknown[0]!r}")
+    check_names(asked, [*keywords(), "max_cost"])
     asked = {name: value for name, value in asked.items() if value is not None}
     if isinstance(rule, Rejector | Real):
         return _plain_rule(rule, given, settings, asked)
@@ -65,7 +61,7 @@ def _plain_rule(
         raise ValueError("classes goes only with a plain threshold: a Rejector has its own")
     judge = _judge(keyword, rule.classes, settings["loss_range"], settings["costs"])
     classes = rule.classes if keyword == "y_true" else ()
-    return FrozenRejector.of(rule, _claims(asked, classes, judge), judge)
+    return FrozenRule.of(rule, judge, _claims(asked, classes, judge))
 
 
 def _rejector_at(threshold: Any, given: Given, keyword: str, settings: dict[str, Any]) -> Rejector:
@@ -111,7 +107,7 @@ def _judge(keyword: str, classes: Classes, loss_range: Any, costs: Any) -> Judge
     return Judge("labels", limits, tuple(map(tuple, matrix.tolist())))
 
 
-def _claims(asked: dict[str, Any], classes: Classes, judge: Judge) -> list[ClaimResult]:
+def _claims(asked: dict[str, Any], classes: Classes, judge: Judge) -> list[Stated]:
     """Each on its own, since any claims about a frozen rule can be tested together."""
     if ("reject_cost" in asked) != ("max_cost" in asked):
         both = worded("reject_cost and max_cost", "--reject-cost and --max-cost")
@@ -125,8 +121,7 @@ def _claims(asked: dict[str, Any], classes: Classes, judge: Judge) -> list[Claim
                 if name == "reject_cost":
                     limits = claim.value_range
                     bound = number_between("max_cost", asked["max_cost"], *limits, ends=False)
-                result = claim.name, claim.value, True, bound, part
-                results.append(ClaimResult(*result, loss_range=claim.loss_range))
+                results.append(Stated(claim, bound, predicted=part))
     if not results:
         raise ValueError(f"a plain rule needs a claim to test: give any of {', '.join(keywords())}")
     return results

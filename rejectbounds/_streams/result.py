@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from reject_geometry._common.display import Shown
 
+from .._claims._result import Stated
 from .._core.checks import Finding, overruled_in_words
 from .._core.dealer import fresh_seed_in_words
 from .._core.wording import joined, percent
-from .rule import MeanClaim, Stated
+from .claims import Scaled
 from .trace import Trace
 
 CONFIRMED, REFUTED, UNDECIDED = "confirmed", "refuted", "undecided"
@@ -21,7 +22,7 @@ class ClaimVerdict(Stated):
 
     Attributes
     ----------
-    name, clause, bound, at_most, predicted, segment
+    bound, predicted, segment
         The claim, which is that the true value is at most ``bound``, or else at least.
     verdict : {"confirmed", "refuted", "undecided"}
         Only the verdict on all claims together has the stated confidence.
@@ -62,7 +63,7 @@ def stopped_at(place: str) -> str:
     return f"the test stopped at {place}, which needs a label and has none"
 
 
-def interval_of(claim: MeanClaim, lower: float, upper: float, verdict: str) -> tuple[float, float]:
+def interval_of(claim: Scaled, lower: float, upper: float, verdict: str) -> tuple[float, float]:
     """Limits for the mean loss in the claim's units, on the sides of its bound that it was shown.
 
     A limit is moved inward only as far as the test behind the verdict has proved.
@@ -128,7 +129,7 @@ class Validation(Shown):
     assumptions: tuple[str, ...]
     fresh_seed: int | None
     overruled: tuple[Finding, ...]
-    _terms_of_use: tuple[str, ...] = field(repr=False)
+    _conditions: tuple[str, ...] = field(repr=False)
 
     @property
     def hints(self) -> tuple[str, ...]:
@@ -148,7 +149,7 @@ class Validation(Shown):
     @property
     def statement(self) -> str:
         """The verdict as plain sentences."""
-        sentences = [self._verdict_in_words, *self._terms_of_use]
+        sentences = [self._verdict_in_words, *self._conditions]
         return " ".join([*sentences, *overruled_in_words(self.overruled)])
 
     @property

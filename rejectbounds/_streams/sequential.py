@@ -9,8 +9,8 @@ import numpy as np
 from reject_geometry._common.arrays import Floats, Ints
 
 from .._stats.sequential import Bets
+from .claims import Scaled, Terms
 from .result import CONFIRMED, REFUTED, UNDECIDED, ClaimVerdict, interval_of
-from .rule import MeanClaim, Terms
 from .trace import CHUNK, LOG_10, Path, Trace, spacing
 
 METHOD = "one-sided sequential tests that stay valid however often you look (Ville's inequality)"
@@ -40,7 +40,7 @@ class _Side:
 
 
 def sequential_verdicts(
-    claims: Sequence[MeanClaim],
+    claims: Sequence[Scaled],
     terms: Sequence[Terms],
     n_readable: int,
     to_confirm: float,
@@ -71,7 +71,7 @@ def sequential_verdicts(
     return verdicts, n_read, trace
 
 
-def _verdict(claim: MeanClaim, in_favour: _Side, against: _Side, n_read: int) -> ClaimVerdict:
+def _verdict(claim: Scaled, in_favour: _Side, against: _Side, n_read: int) -> ClaimVerdict:
     verdict = UNDECIDED
     decided_at = None
     for outcome, side in (CONFIRMED, in_favour), (REFUTED, against):  # the last overrules

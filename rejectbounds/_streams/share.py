@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from reject_geometry._common.display import Shown
 
+from .._certify.certificate import Certificate
 from .._core.labels import Label
 from .._core.wording import percent
+from .._rejectors.families import FAMILIES
+from .._rejectors.rejector import Rejector
 from .._stats import binomial
 from .batch import Batch
 from .detector import Detector
-from .rule import Answered
 
 _WEIGHTS = {1.2: 0.5, 2.0: 0.5}  # every row counts here, so two bets are quick enough
 _LEAST_LOG_LEVEL = -500  # below it, the limits are taken to say nothing
@@ -59,6 +61,34 @@ class ShareStatus(Shown):
 
 
 @dataclass(frozen=True)
+class Answered:
+    """How many of a segment's rows got an answer when the rule was chosen on them."""
+
+    segment: Label | None
+    count: int
+    n: int
+    n_thresholds: int
+    n_forms: int  # of the rule, among which the rows chose
+
+
+def share_watches(certificate: Certificate, level: float) -> tuple["ShareWatch", ...]:
+    """None at a stated prevalence, where the rows do not show the population's share."""
+    if certificate.is_diagnostic and certificate.prevalence is not None:
+        return ()
+    parts = certificate.segments or {None: certificate}
+    watches = []
+    for label, part in parts.items():
+        n_thresholds, n_forms = 2, 1
+        if isinstance(part.rejector, Rejector):
+            n_thresholds = len(part.rejector.thresholds)
+            n_forms = len(FAMILIES) * max(len(certificate.scores_compared), 1)
+        if part:  # the failed ones share the level, since the rows chose that too
+            answered = Answered(label, part.n_accepted, part.n, n_thresholds, n_forms)
+            watches.append(ShareWatch.of(answered, level / len(parts)))
+    return tuple(watches)
+
+
+@dataclass(frozen=True)
 class ShareWatch:
     answered: Answered
     limits: tuple[float, float]
@@ -75,7 +105,7 @@ class ShareWatch:
     def after(self, batch: Batch, n_before: int) -> "ShareWatch":
         rows = batch.rows_of(self.answered.segment)
         read = n_before + rows + 1
-        answers = batch.answered[rows].astype(float)
+        answers = batch.decided.answered[rows].astype(float)
         of_answers, _ = self.of_answers.after(read, answers)
         of_rejects, _ = self.of_rejects.after(read, 1 - answers)
         return ShareWatch(self.answered, self.limits, of_answers, of_rejects)

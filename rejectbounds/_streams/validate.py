@@ -9,22 +9,24 @@ from numpy.typing import ArrayLike
 from reject_geometry._common.arrays import Mask
 from reject_geometry._common.checks import checked_confidence
 
-from .._certify.certificate import OF_GROUPS, Certificate
+from .._certify.certificate import Certificate
+from .._certify.headline import OF_GROUPS
 from .._core.checks import Overrule, overruled, reviewing, stop, worded
+from .._core.checks.repeats import repeating_index
 from .._core.checks.reuse import OWN_ROWS
 from .._core.columns import check_same_rows
 from .._core.dealer import Lottery, SplitSeed
 from .._core.labels import Label
 from .._core.partition import group_codes
 from .._core.sample import ASSUMPTIONS, GROUPED
-from .._diagnostic.certificate import DiagnosticCertificate
 from .._rejectors.rejector import Rejector
 from .batch import Batch, Given, MissingLabel, Tally
+from .claims import Terms
 from .fixed import fixed_verdict
 from .request import rule_to_validate
 from .result import UNDECIDED, Validation, overall
-from .review import check_copies, check_order
-from .rule import FrozenRule, Terms
+from .review import check_order, check_rows
+from .rule import FrozenRule
 from .sequential import sequential_verdicts
 
 FROZEN = "The model, the rule, the claims and the confidence were fixed without these rows."
@@ -33,7 +35,7 @@ IN_ORDER = "The rows are in the order in which they arrived, from the first on, 
 
 
 def validate(
-    certificate: Certificate | DiagnosticCertificate | Rejector | float,
+    certificate: Certificate | Rejector | float,
     y_true: ArrayLike | None = None,
     scores: Any = None,
     y_pred: ArrayLike | None = None,
@@ -134,6 +136,7 @@ def validate(
         rule = rule_to_validate(certificate, given, settings, asked)
         confidence = rule.confidence if confidence is None else checked_confidence(confidence)
         _check_grouping(rule, groups is not None, sequential)
+        stop(repeating_index(*given.truths.values(), scores, y_pred, groups=groups))
         batch = rule.read(given)
         _review(rule, batch, groups is not None, sequential)
         return _tested(rule, batch, confidence, bool(sequential), groups, rng)
@@ -142,8 +145,7 @@ def validate(
 def _review(rule: FrozenRule, batch: Batch, has_groups: bool, sequential: bool) -> None:
     if rule.holds_own_rows(batch):
         stop(OWN_ROWS)
-    if not has_groups:
-        check_copies(batch)
+    check_rows(batch, has_groups)
     if sequential:
         check_order(batch, rule)
     stop(rule.selection(Tally().after(batch)) or rule.cut_scores(batch))
@@ -163,7 +165,8 @@ def _tested(
     # All claims must pass, so each may use the whole level. Any one refutes, so there they share.
     levels = 1 - confidence, (1 - confidence) / len(rule.claims)
     codes = None if groups is None else group_codes(groups, len(batch))
-    lottery = Lottery(rng, batch.scores[:, 0], batch.outcomes, groups=codes)
+    n_segments = len(batch.segments) or 1
+    lottery = Lottery(rng, batch.rows.score, batch.outcomes, groups=codes, n_segments=n_segments)
 
     trace = None
     if sequential:
@@ -201,7 +204,7 @@ def _tested(
         ),
         fresh_seed=lottery.fresh_seed,
         overruled=overruled(),
-        _terms_of_use=(*([] if groups is None else [OF_GROUPS]), *rule.terms_of_use(tally)),
+        _conditions=(*([] if groups is None else [OF_GROUPS]), *rule.conditions(tally)),
     )
 
 

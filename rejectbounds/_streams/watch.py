@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._claims._result import Stated
 from .._core.checks.selection import LabelledScores
 from .batch import Batch, MissingLabel
+from .claims import Scaled
 from .detector import Detector
-from .rule import MeanClaim, Stated
 from .trace import Path
 
 _COST_NEEDS_ALL = (
@@ -22,7 +23,7 @@ class ClaimStatus(Stated):
 
     Attributes
     ----------
-    name, clause, bound, at_most, predicted, segment
+    bound, predicted, segment
         The claim, which is that the true value is at most ``bound``, or else at least.
     n : int
         The rows that were counted.
@@ -59,7 +60,7 @@ class ClaimStatus(Stated):
 
 @dataclass(frozen=True)
 class ClaimWatch:
-    claim: MeanClaim
+    claim: Scaled
     detector: Detector
     n_unlabelled: int = 0
     n_labelled: int = 0
@@ -79,7 +80,7 @@ class ClaimWatch:
             if self.n_labelled + n_labelled:
                 raise MissingLabel(first_gap, _COST_NEEDS_ALL)
             used = used & (n_before + terms.rows < first_gap)  # or rejects alone would count
-        labelled_scores = self.labelled_scores.after(batch.scores[needing, 0], has_label)
+        labelled_scores = self.labelled_scores.after(batch.rows.score[needing], has_label)
         detector, path = self.detector.after(n_before + terms.rows[used] + 1, terms.losses[used])
         counts = self.n_unlabelled + len(needing) - n_labelled, self.n_labelled + n_labelled
         return ClaimWatch(self.claim, detector, *counts, first_gap, labelled_scores), path

@@ -1,10 +1,7 @@
 from .certificates import certificate_view as certificate_view
 from .certificates import claim_result_view as claim_result_view
 from .certificates import decision_table_view as decision_table_view
-from .certificates import diagnostic_certificate_view as diagnostic_certificate_view
-from .certificates import diagnostic_result_view as diagnostic_result_view
 from .certificates import finding_view as finding_view
-from .certificates import marker_view as marker_view
 from .certificates import segment_row_view as segment_row_view
 from .certificates import segment_table_view as segment_table_view
 from .certificates import share_view as share_view
@@ -19,12 +16,13 @@ from .published import sample_size_view as sample_size_view
 from .published import split_law_view as split_law_view
 from .published import split_view as split_view
 from .published import vapnik_bound_view as vapnik_bound_view
+from .rejectors import by_segment_view as by_segment_view
+from .rejectors import cutoffs_view as cutoffs_view
 from .rejectors import error_reject_curve_view as error_reject_curve_view
 from .rejectors import losses_view as losses_view
 from .rejectors import rejector_view as rejector_view
 from .rejectors import risk_coverage_curve_view as risk_coverage_curve_view
 from .rejectors import risks_view as risks_view
-from .rejectors import segmented_rejector_view as segmented_rejector_view
 from .simulation import audit_cell_view as audit_cell_view
 from .simulation import audit_view as audit_view
 from .simulation import repeated_splits_view as repeated_splits_view

@@ -1,27 +1,24 @@
 """Certificates, diagnostic tests and their parts."""
 
 from dataclasses import replace
-from typing import TypeVar
 
-from reject_geometry._common.blocks import Block, Grid, View, share
+from reject_geometry._common.blocks import Block, View, share
 from reject_geometry._common.facts import counted, facts
 
-from .._certify.certificate import Certificate, DecisionTable
+from .._certify.certificate import Certificate
 from .._certify.describe import NO_PROMISE, SegmentRow, SegmentTable
+from .._certify.table import DecisionTable
 from .._claims._result import ClaimResult, clauses_of
 from .._core.budget import Share
 from .._core.checks import Finding
-from .._core.wording import as_sentence, percent
-from .._diagnostic.certificate import DiagnosticCertificate, DiagnosticResult
-from .._rejectors.cutoffs import Marker
+from .._core.wording import as_sentence
 from .._report import certificate as of_certificate
 from .._report import diagnostic, segments, two_classes
 
-Either = TypeVar("Either", Certificate, DiagnosticCertificate)
 OBSERVED = "Observed, not promised"
 
 
-def verdict(certificate: Certificate | DiagnosticCertificate) -> str:
+def verdict(certificate: Certificate) -> str:
     if not certificate:
         return "Not certified"
     if certificate.all_certified:
@@ -31,6 +28,8 @@ def verdict(certificate: Certificate | DiagnosticCertificate) -> str:
 
 
 def certificate_view(certificate: Certificate) -> View:
+    if certificate.is_diagnostic:
+        return _test_view(certificate)
     folded = {"Data and method": of_certificate.data_and_method(certificate, {})}
     if certificate.judged_by == "labels" and certificate.certified:
         table: list[Block] = [of_certificate.decisions(certificate.table)]
@@ -50,7 +49,7 @@ def certificate_view(certificate: Certificate) -> View:
     )
 
 
-def diagnostic_certificate_view(test: DiagnosticCertificate) -> View:
+def _test_view(test: Certificate) -> View:
     blocks = diagnostic.rule_and_limits(_failed_first(test))
     if test.certified or test.fixed:
         table = two_classes.result_table(test.counts, test.positive, test.negative)
@@ -67,38 +66,28 @@ def diagnostic_certificate_view(test: DiagnosticCertificate) -> View:
     )
 
 
-def _failed_first(certificate: Either) -> Either:
+def _failed_first(certificate: Certificate) -> Certificate:
     """So that a long table is not cut where it says what failed."""
-    if certificate.segments is None:
-        return certificate
-    parts = sorted(certificate.segments.items(), key=lambda part: part[1].all_certified)
-    claims = sorted(certificate.claims, key=lambda claim: claim.certified)
-    return replace(certificate, segments=dict(parts), claims=tuple(claims))  # type: ignore[arg-type]
+    parts = certificate._parts.items()
+    in_order = sorted(parts, key=lambda it: all(claim.certified for claim in it[1].claims))
+    return replace(certificate, _parts=dict(in_order))
 
 
 def claim_result_view(claim: ClaimResult) -> View:
     meanings = {
         "name": "what asked for it",
-        "value": "the cap or cost that was given",
+        "value": "what was given",
         "lowest_cap": "the lowest cap that these rows would have met; not promised",
         "estimate": "what these rows show; not promised",
-    }
-    lowest_cap = "" if claim.lowest_cap is None else f"{claim.lowest_cap:.10g}"
-    return _claim(claim, facts(claim, meanings, value=f"{claim.value:.10g}", lowest_cap=lowest_cap))
-
-
-def diagnostic_result_view(claim: DiagnosticResult) -> View:
-    meanings = {
-        "name": "what asked for it",
-        "value": "what was asked for",
-        "estimate": "what these patients show; not promised",
         "limit": "the one-sided exact limit that was compared with the value",
     }
-    limit = "" if claim.limit is None else diagnostic.safe_limit(claim)
-    return _claim(claim, facts(claim, meanings, value=percent(claim.value), limit=limit))
-
-
-def _claim(claim: ClaimResult | DiagnosticResult, table: Grid) -> View:
+    table = facts(
+        claim,
+        meanings,
+        value=f"{claim.value:.10g}",
+        lowest_cap="" if claim.lowest_cap is None else f"{claim.lowest_cap:.10g}",
+        limit="" if claim.limit is None else diagnostic.safe_limit(claim),
+    )
     (clause,) = clauses_of([claim])
     if not claim.certified:
         return View("Not certified", f"The rows do not show that {clause}.", [table], failed=True)
@@ -116,12 +105,6 @@ def share_view(spent: Share) -> View:
 
 def finding_view(finding: Finding) -> View:
     return View(f"A finding of the check {finding.check!r}", as_sentence(str(finding)), failed=True)
-
-
-def marker_view(marker: Marker) -> View:
-    name = "The marker" if marker.column is None else f"The marker {marker.column!r}"
-    low, high = marker.usual_range
-    return View(name, f"Its certified values ran from {low:.6g} to {high:.6g}.")
 
 
 def decision_table_view(table: DecisionTable) -> View:

@@ -10,13 +10,13 @@ from reject_geometry._common.compact import MOST_ROWS
 from reject_geometry._common.display import view_maker
 from reject_geometry._common.facts import counted, some
 
-from .._certify.certificate import LONG_RUN
+from .._certify.headline import LONG_RUN
 from .._models.encoding import Column, Encoding
 from .._models.novelty import Novelty
 from .._models.row_results import RowCounterfactuals, RowExplanation
 from .._models.scaled_model import ScaledModel
 from .._report.explanation import NOT_THE_TEST, at_rule
-from .certificates import certificate_view, diagnostic_certificate_view
+from .certificates import certificate_view
 
 
 def scaled_model_view(model: ScaledModel) -> View:
@@ -30,7 +30,7 @@ def scaled_model_view(model: ScaledModel) -> View:
         outcome = "rejected" if model.rejects_novel else "only flagged"
         blocks.append(f"Novel rows are {outcome}. {model.novelty.statement}")
     if model.test is not None:
-        view = diagnostic_certificate_view(model.test)
+        view = certificate_view(model.test)
         blocks += [f"The test's rule: {model.test.rule}"] * bool(model.test) + [NOT_THE_TEST]
     elif model.certificate and not model._is_certified:
         lead = "The model treats novel rows otherwise than the certified rule. Nothing is promised."

@@ -7,9 +7,10 @@ from reject_geometry._common.facts import counted, facts
 
 from .._core.wording import percent
 from .._rejectors.curves import ErrorRejectCurve, RiskCoverageCurve
+from .._rejectors.cutoffs import Cutoffs
 from .._rejectors.rejector import Rejector
 from .._rejectors.risk import Losses, Risks
-from .._rejectors.segmented import SegmentedRejector
+from .._rejectors.segmented import BySegment
 from .._report.blocks import interval
 
 _NO_PROMISE = "which promises nothing without a certificate"
@@ -20,7 +21,11 @@ def rejector_view(rejector: Rejector) -> View:
     return View(f"A rule, {_NO_PROMISE}", f"Family {rejector.family!r}: {rejector.rule}")
 
 
-def segmented_rejector_view(rejector: SegmentedRejector) -> View:
+def cutoffs_view(cutoffs: Cutoffs) -> View:
+    return View(f"Two cut-offs, {_NO_PROMISE}", cutoffs.rule)
+
+
+def by_segment_view(rejector: BySegment) -> View:
     rows = [(str(label), part.rule) for label, part in rejector.segments.items()]
     return View(
         f"A rule for each of {counted(len(rows), 'segment')}, {_NO_PROMISE}",

@@ -5,10 +5,10 @@ from dataclasses import replace
 from reject_geometry._common.blocks import Grid, View, share
 from reject_geometry._common.facts import counted, facts
 
+from .._claims._result import Stated
 from .._report import streams
 from .._streams.monitor import Monitor
 from .._streams.result import CONFIRMED, REFUTED, UNDECIDED, ClaimVerdict, Validation
-from .._streams.rule import Stated
 from .._streams.share import ShareStatus
 from .._streams.trace import Trace
 from .._streams.watch import ClaimStatus

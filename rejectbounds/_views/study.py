@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from reject_geometry._common.blocks import View
 
-from .._certify.certificate import Certificate
 from .._models.study_result import FamilyResult, Study
 from .._report import certificate, diagnostic
 from .._report import study as of_study
@@ -18,7 +17,7 @@ _OTHER_RULE = "The study's model does not decide by the certified rule, so it ha
 
 def study_view(study: Study) -> View:
     result = study.certificate
-    proviso = certificate.proviso(result) if isinstance(result, Certificate) else diagnostic.PROVISO
+    proviso = diagnostic.PROVISO if result.is_diagnostic else certificate.proviso(result)
     view = of_page(
         of_study.page(study, "The data", None),
         f"{verdict(result)}, in a study of {study.n:,} rows",

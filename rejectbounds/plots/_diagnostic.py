@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike
 
 from reject_geometry._common.arrays import Floats, Mask
 
+from .._certify.certificate import Certificate
 from .._core.columns import check_same_rows
-from .._diagnostic.certificate import DiagnosticCertificate
-from .._diagnostic.certify import diagnoses
-from .._rejectors.cutoffs import DIRECTIONS, NEGATIVE, POSITIVE, as_marker
+from .._core.diagnoses import diagnoses
+from .._core.kinds.marker import as_marker
+from .._rejectors.cutoffs import DIRECTIONS, NEGATIVE, POSITIVE
 from ._style import BLACK, GREY, RED, SKY, as_percent, axes_or_new, legend_above, short_label
 
 _FEW_VALUES = 40  # each gets a bar of its own
@@ -22,7 +23,7 @@ _ROC_STEPS = 1000
 
 
 def marker_distributions(
-    test: DiagnosticCertificate, y_true: ArrayLike, marker: ArrayLike, *, ax: Axes | None = None
+    test: Certificate, y_true: ArrayLike, marker: ArrayLike, *, ax: Axes | None = None
 ) -> Axes:
     """Plot the marker in the cases (upward) and the controls (downward), with the grey zone.
 
@@ -30,7 +31,7 @@ def marker_distributions(
 
     Parameters
     ----------
-    test : DiagnosticCertificate
+    test : Certificate
         From `diagnostic.certify`.
     y_true, marker : array-like
         The patients, as in `diagnostic.certify`.
@@ -67,14 +68,12 @@ def marker_distributions(
     return ax
 
 
-def roc(
-    test: DiagnosticCertificate, y_true: ArrayLike, marker: ArrayLike, *, ax: Axes | None = None
-) -> Axes:
+def roc(test: Certificate, y_true: ArrayLike, marker: ArrayLike, *, ax: Axes | None = None) -> Axes:
     """Plot the observed ROC curve with both cut-offs.
 
     Parameters
     ----------
-    test : DiagnosticCertificate
+    test : Certificate
         From `diagnostic.certify`.
     y_true, marker : array-like
         The patients, as in `diagnostic.certify`.
@@ -114,15 +113,13 @@ def roc(
     return ax
 
 
-def _patients(
-    test: DiagnosticCertificate, y_true: ArrayLike, marker: ArrayLike
-) -> tuple[Mask, Floats]:
+def _patients(test: Certificate, y_true: ArrayLike, marker: ArrayLike) -> tuple[Mask, Floats]:
     check_same_rows(y_true=y_true, marker=marker)
     values = as_marker(marker)
     return diagnoses(y_true, test.positive, len(values))[0], values
 
 
-def _has_cutoffs(test: DiagnosticCertificate) -> bool:
+def _has_cutoffs(test: Certificate) -> bool:
     return test.certified or test.fixed
 
 
@@ -147,9 +144,7 @@ def _choose_scale(ax: Axes, values: Floats) -> str:
     return words
 
 
-def _bars(
-    ax: Axes, test: DiagnosticCertificate, values: Floats
-) -> tuple[Floats, Floats, np.ndarray]:
+def _bars(ax: Axes, test: Certificate, values: Floats) -> tuple[Floats, Floats, np.ndarray]:
     """The bars' left and right edges, and each row's bar. They are even on the axis's scale."""
     to_axis = ax.xaxis.get_transform()
     places = to_axis.transform(values)
@@ -174,7 +169,7 @@ def _bars(
     return left, right, which
 
 
-def _grey_zone(ax: Axes, test: DiagnosticCertificate) -> object:
+def _grey_zone(ax: Axes, test: Certificate) -> object:
     low, high = test.cutoffs
     is_log = ax.get_xscale() == "log"
     for cut in test.cutoffs:
@@ -191,8 +186,8 @@ def _grey_zone(ax: Axes, test: DiagnosticCertificate) -> object:
     return zone
 
 
-def _mark_cutoffs(ax: Axes, test: DiagnosticCertificate, is_case: Mask, values: Floats) -> None:
-    results = test._cutoffs.results(values)
+def _mark_cutoffs(ax: Axes, test: Certificate, is_case: Mask, values: Floats) -> None:
+    results = test._test.results(values)
     sides = list(zip("<>", test.cutoffs, strict=True))[:: DIRECTIONS[test.direction]]
     points = [
         ("negative", results != NEGATIVE, {"marker": "s", "color": SKY, "ms": 10}),

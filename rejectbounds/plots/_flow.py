@@ -2,7 +2,7 @@
 
 from matplotlib.axes import Axes
 
-from .._diagnostic.certificate import DiagnosticCertificate
+from .._certify.certificate import Certificate
 from .._rejectors.cutoffs import INDETERMINATE, RESULTS
 from ._style import BLACK, axes_or_new
 
@@ -11,12 +11,12 @@ _TOP, _MIDDLE, _BOTTOM = 0.88, 0.53, 0.16
 _FORK = 0.72
 
 
-def patient_flow(test: DiagnosticCertificate, *, ax: Axes | None = None) -> Axes:
+def patient_flow(test: Certificate, *, ax: Axes | None = None) -> Axes:
     """Plot the patients by their result and then by their diagnosis.
 
     Parameters
     ----------
-    test : DiagnosticCertificate
+    test : Certificate
         From `diagnostic.certify`.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default, in a new figure.

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, StrMethodFormatter
 
+from .._claims._result import Stated
 from .._streams.monitor import Monitor
 from .._streams.result import Validation
-from .._streams.rule import Stated
 from .._streams.trace import Trace
 from ._style import BLACK, GREY, PINK, RED, SKY, axes_or_new, legend_above, short_label
 

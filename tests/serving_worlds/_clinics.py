@@ -8,7 +8,7 @@ from scipy.special import ndtr
 from reject_geometry._common.arrays import Floats, Mask
 from rejectbounds._rejectors.cutoffs import RESULTS
 from rejectbounds._simulation.truth import HELD, ROUNDING, VIOLATED, Outcome
-from rejectbounds.diagnostic import DiagnosticCertificate
+from rejectbounds.diagnostic import Certificate
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Clinic:
         controls = rng.choice(self.values, n_controls, p=self.controls)
         return np.arange(n_cases + n_controls) < n_cases, np.append(cases, controls)
 
-    def shortfalls(self, test: DiagnosticCertificate) -> list[tuple[float, float]]:
+    def shortfalls(self, test: Certificate) -> list[tuple[float, float]]:
         """Each promised cap, and the true share under it when the marker is served in float32."""
         got = test.decide(self.values.astype(np.float32)) == np.array(RESULTS)[:, None]
         false_negative, unclear_case, true_positive = got @ self.cases

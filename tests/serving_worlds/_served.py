@@ -36,4 +36,4 @@ def without_margin(certificate: Certificate, scores: Floats) -> Certificate:
     """The planted fault: a single threshold, one float above the best score that it rejects."""
     rejected = scores.max(where=scores < certificate.rejector.thresholds[0], initial=-np.inf)
     thresholds = (float(np.nextafter(rejected, np.inf)),)
-    return replace(certificate, rejector=replace(certificate.rejector, thresholds=thresholds))
+    return certificate._with_rules(lambda rule: replace(rule, thresholds=thresholds))

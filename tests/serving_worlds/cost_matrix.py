@@ -7,7 +7,7 @@ import numpy as np
 
 from reject_geometry._common.arrays import Ints
 from rejectbounds import certify
-from rejectbounds._certify.hints import RareClassWarning
+from rejectbounds._certify.threshold_hints import RareClassWarning
 from rejectbounds._simulation.design import Design
 from rejectbounds._simulation.truth import Outcome
 

@@ -42,8 +42,7 @@ def trial(design: Design, n: int, rng: np.random.Generator) -> list[Outcome]:
 def control(n: int, rng: np.random.Generator) -> list[Outcome]:
     rows, correct = _draw(n, rng)
     for_all = certify(scores=SCORE[rows], correct=correct, max_error=CAP)
-    claims = tuple(replace(for_all.claims[0], segment=site) for site in range(len(KINDS_AT_SITE)))
-    misread = replace(for_all, claims=claims)
+    misread = replace(for_all, _parts=dict.fromkeys(range(len(KINDS_AT_SITE)), for_all._first))
     return [_at_each_site("one promise read as each segment's", misread, for_all.accepts(SCORE))]
 
 
@@ -54,6 +53,9 @@ def _draw(n: int, rng: np.random.Generator) -> tuple[Ints, Mask]:
 
 def _at_each_site(method: str, certificate: Certificate, answered: Mask) -> Outcome:
     """A claim about a site is judged as one about a predicted class is: on its own rows."""
-    claims = tuple(replace(result, predicted=result.segment) for result in certificate.claims)
+    parts = {
+        site: replace(part, claims=tuple(replace(it, predicted=site) for it in part.claims))
+        for site, part in certificate._parts.items()
+    }
     served = Served(ERROR, SITE, answered)
-    return served.outcome(method, "threshold", replace(certificate, claims=claims))
+    return served.outcome(method, "threshold", replace(certificate, _parts=parts))

@@ -39,6 +39,8 @@ LOOKS = {
 
 
 def looks_seen(scores: Floats, truth: Ints, looks: Collection[str]) -> Seen:
+    if not len(scores):
+        return ()
     step = 1 + len(scores) // _MOST_ROWS
     scores, truth = scores[::step], truth[::step]
     sizes = np.bincount(truth)

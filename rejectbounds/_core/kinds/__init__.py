@@ -3,6 +3,7 @@
 from .confidence import Confidence
 from .kind import ScoreKind
 from .logit import OneLogit
+from .marker import Marker
 from .probability import OneProbability
 from .prototypes import Prototypes
 from .strengths import Strengths
@@ -10,6 +11,7 @@ from .strengths import Strengths
 __all__ = [
     "KINDS",
     "Confidence",
+    "Marker",
     "OneLogit",
     "OneProbability",
     "Prototypes",
@@ -19,5 +21,5 @@ __all__ = [
 
 KINDS = {
     kind().name: kind
-    for kind in (ScoreKind, Confidence, OneLogit, OneProbability, Prototypes, Strengths)
+    for kind in (ScoreKind, Confidence, Marker, OneLogit, OneProbability, Prototypes, Strengths)
 }

@@ -1,7 +1,6 @@
 """What every score kind supplies. The base class takes any scores as they come."""
 
 import math
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -77,8 +76,8 @@ class ScoreKind:
             return Rows.of(values, y_pred, classes)
         return self.measured(self._checked_rows(values, y_pred, classes))
 
-    def check_looks(self, rows: Rows) -> None:
-        """Of a batch of new rows."""
+    def check_batch(self, rows: Rows) -> None:
+        """Stop at new rows that are unlike the certified ones."""
         if len(rows) >= checks.FEWEST_NEW_ROWS and (given := self._as_given(rows)) is not None:
             stop(checks.other_kind(given, self.looks_seen))
 
@@ -169,7 +168,3 @@ def _condition(name: str, threshold: float, lower_is_surer: bool) -> str:
     if len(repr(below)) < len(repr(threshold)) - 4 and not is_between_float32s:
         return f"{name} < {0.0 - below!r}" if lower_is_surer else f"{name} > {below!r}"
     return f"{name} <= {0.0 - threshold!r}" if lower_is_surer else f"{name} >= {threshold!r}"
-
-
-def warn(message: str) -> None:
-    warnings.warn(message, stacklevel=5)

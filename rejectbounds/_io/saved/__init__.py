@@ -6,21 +6,14 @@ from typing import Any
 from reject_geometry import PrototypeModel
 
 from ..._certify.certificate import Certificate
-from ..._diagnostic.certificate import DiagnosticCertificate
 from ..._models.scaled_model import ScaledModel
 from ..atomic import StrPath, WriteError
-from . import diagnostic, fields, models
-from .document import check_target, damaged, read_document, write_document
+from .codec import decoded, encoded
+from .document import VERSION, check_target, damaged, read_document, write_document
+from .upgrade import upgraded
 
-Saved = Certificate | DiagnosticCertificate | PrototypeModel | ScaledModel
+Saved = Certificate | PrototypeModel | ScaledModel
 Columns = dict[str, Any]  # where a table keeps a certificate's scores: `Scores.layout`
-
-_KINDS: dict[str, tuple[type, Any, Any]] = {
-    "certificate": (Certificate, fields.of_certificate, fields.to_certificate),
-    "diagnostic_test": (DiagnosticCertificate, diagnostic.of_test, diagnostic.to_test),
-    "prototype_model": (PrototypeModel, models.of_model, models.to_model),
-    "scaled_model": (ScaledModel, models.of_scaled_model, models.to_scaled_model),
-}
 
 
 def save(result: Saved, path: StrPath) -> None:
@@ -28,7 +21,7 @@ def save(result: Saved, path: StrPath) -> None:
 
     Parameters
     ----------
-    result : Certificate, DiagnosticCertificate, PrototypeModel or ScaledModel
+    result : Certificate, PrototypeModel or ScaledModel
         What to save.
     path : str or path
         Where. Only a saved file is replaced, and one with a promise only by another with a promise.
@@ -61,7 +54,7 @@ def load(path: StrPath) -> Any:
 
     Returns
     -------
-    Certificate, DiagnosticCertificate, PrototypeModel or ScaledModel
+    Certificate, PrototypeModel or ScaledModel
         Whichever was saved.
 
     Raises
@@ -73,19 +66,19 @@ def load(path: StrPath) -> Any:
 
 
 def save_with_columns(result: Saved, path: StrPath, columns: Columns | None) -> None:
-    for kind, (cls, encode, _) in _KINDS.items():
-        if isinstance(result, cls):
-            if not has_promise(result) and holds_promise(path):
-                raise WriteError(
-                    f"{os.fspath(path)!r} is not replaced by a result with no promise: choose "
-                    "another name, or delete it first"
-                )
-            extra = {} if columns is None else {"columns": columns}
-            return write_document(path, {"kind": kind} | encode(result) | extra)
-    raise ValueError(
-        "result must be a Certificate, a DiagnosticCertificate, a PrototypeModel (a GMLVQ's is "
-        f"its model_) or a ScaledModel, got a {type(result).__name__}"
-    )
+    if not isinstance(result, Saved):
+        raise ValueError(
+            "result must be a Certificate, a PrototypeModel (a GMLVQ's is its model_) or a "
+            f"ScaledModel, got a {type(result).__name__}"
+        )
+    if not has_promise(result) and holds_promise(path):
+        raise WriteError(
+            f"{os.fspath(path)!r} is not replaced by a result with no promise: choose another "
+            "name, or delete it first"
+        )
+    # The statement and the rule are for people. Neither is read back.
+    words = {it: getattr(result, it) for it in ("statement", "rule") if hasattr(result, it)}
+    write_document(path, words | {"result": encoded(result), "columns": columns})
 
 
 def has_promise(result: Saved) -> bool:
@@ -106,7 +99,7 @@ def holds_promise(path: StrPath) -> bool:
 def load_with_columns(path: StrPath) -> tuple[Saved, Columns | None]:
     content = read_document(path)
     try:
-        _, _, decode = _KINDS[content["kind"]]
-        return decode(content), content.get("columns")
+        result = upgraded(content) if content["version"] < VERSION else decoded(content["result"])
+        return result, content.get("columns")
     except (KeyError, TypeError, ValueError, OverflowError, AttributeError) as error:
         raise damaged(path, f"{type(error).__name__}: {error}") from error

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any, TypeVar
 
 from ..._certify.certificate import Certificate
-from ..._diagnostic.certificate import DiagnosticCertificate
 from ..._rejectors.families import FAMILIES
 from . import columns, layouts, outcomes
 from .cells import show
@@ -64,7 +63,7 @@ def read_labelled(
 
 def read_new_rows(
     table: Table,
-    certificate: Certificate | DiagnosticCertificate,
+    certificate: Certificate,
     layout: Mapping[str, Any] | None,
     **flags: Any,
 ) -> Any:
@@ -83,7 +82,7 @@ def read_new_rows(
     group = flags.pop("group", None)
 
     def read() -> Any:
-        if isinstance(certificate, DiagnosticCertificate):
+        if certificate.is_diagnostic:
             return _new_markers(table, certificate, flags)
         return _new_scores(table, certificate, saved, flags)
 
@@ -135,7 +134,7 @@ def _refuse_class_flags(flags: Mapping[str, Any]) -> None:
         )
 
 
-def _new_markers(table: Table, test: DiagnosticCertificate, flags: dict[str, Any]) -> Markers:
+def _new_markers(table: Table, test: Certificate, flags: dict[str, Any]) -> Markers:
     if flags.keys() - {"marker"}:
         raise ValueError("a diagnostic test's column is named with --marker")
     name = _column(table, flags.get("marker"), test.marker.column, "marker", "--marker")

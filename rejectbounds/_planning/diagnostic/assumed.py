@@ -3,8 +3,7 @@
 from reject_geometry._common.checks import one_of, open_fraction
 
 from ..._core.checks import worded
-from ..._diagnostic.certify import _checked_cutoffs
-from ..._rejectors.cutoffs import DIRECTIONS
+from ..._rejectors.cutoffs import DIRECTIONS, checked_cutoffs
 from ..design import Design
 from .claims import ClaimStudy
 from .goals import IntervalWidth
@@ -23,7 +22,7 @@ def checked_marker(
     direction: str, cutoffs: tuple[float, float] | None
 ) -> tuple[str, tuple[float, float] | None]:
     one_of("direction", direction, DIRECTIONS)
-    return direction, None if cutoffs is None else _checked_cutoffs(cutoffs)
+    return direction, None if cutoffs is None else checked_cutoffs(cutoffs)
 
 
 def checked_prevalence(

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..._claims._cutoff_claim import CutoffClaim
 from ..._claims._cutoff_request import Claims, as_learned, budgets, ends_pushed
+from ..._claims._result import Stated
 from ..._core.budget import Budget
 from ..._core.checks import worded
 from ..._core.wording import joined, percent
@@ -86,7 +87,7 @@ class ClaimStudy(DiagnosticStudy[CutoffClaim]):
         return facts | {"certify_arguments": arguments, "levels": levels}
 
     def aim(self) -> str:
-        return self.to_show([claim.sentence() for claim in self.goals])
+        return self.to_show([Stated(claim, claim.value).clause for claim in self.goals])
 
     def analysis(self) -> list[str]:
         return [*super().analysis(), self._hypotheses(), self._tests()]

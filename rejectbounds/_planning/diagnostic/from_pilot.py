@@ -12,19 +12,11 @@ from ..._claims._cutoff_request import Claims, as_learned, ends_pushed, requeste
 from ..._core.checks import Overrule, overruled, reviewing
 from ..._core.columns import check_same_rows
 from ..._core.dealer import SplitSeed
+from ..._core.diagnoses import marker_sample
 from ..._core.labels import Label
 from ..._core.wording import percent
-from ..._diagnostic.certify import diagnoses, independent_rows
 from ..._rejectors.cohort import Cohort
-from ..._rejectors.cutoffs import (
-    DIRECTIONS,
-    INDETERMINATE,
-    NEGATIVE,
-    POSITIVE,
-    Cutoffs,
-    as_marker,
-    table_of,
-)
+from ..._rejectors.cutoffs import DIRECTIONS, INDETERMINATE, NEGATIVE, POSITIVE, Cutoffs, table_of
 from ..._stats import binomial
 from ..design import Design
 from ..pilot import Pilot, checked_pilot_confidence, estimate
@@ -114,12 +106,15 @@ def plan_from_pilot(
     pilot_confidence = checked_pilot_confidence(pilot_confidence)
     design = Design.of(confidence, dropout, grouped=groups is not None, fixed=cutoffs is not None)
     check_same_rows(y_true=y_true, marker=marker, groups=groups)
-    values = as_marker(marker)
-    is_case, positive, _ = diagnoses(y_true, positive, len(values))
+    sample = marker_sample(y_true, marker, positive).sampled(None, groups)
     with reviewing(overrule):
-        drawn, lottery = independent_rows(values, is_case, groups, rng)
+        sample.review()
         findings = overruled()
-    values, is_case = values[drawn], is_case[drawn]
+    lottery = sample.lottery(rng)
+    if groups is not None:
+        sample = sample.with_one_of_each_group(lottery).independent()
+    values, is_case = sample.rows.score, sample.classes_seen == 1
+    positive = sample.rows.classes[1]
     if is_case.all() or not is_case.any():
         raise ValueError("a pilot needs patients with the disease and patients without it")
     cohort = Cohort(np.sort(values[is_case]), np.sort(values[~is_case]))

@@ -154,7 +154,7 @@ class DiagnosticStudy(Study, Generic[G]):
         values = "higher" if direction == "rising" else "lower"
         stated = f"It is stated in advance that {values} values of the marker point to the disease."
         if self.design.fixed:
-            rule = f": {Cutoffs(*cutoffs, direction).in_words(None)}" if cutoffs else ""
+            rule = f": {Cutoffs(*cutoffs, direction).rule}" if cutoffs else ""
             return [stated, f"The cut-offs are fixed before any patient is seen{rule}."]
         chosen = "The cut-off"
         if not self.has_one_cutoff:

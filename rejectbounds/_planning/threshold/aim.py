@@ -9,7 +9,7 @@ from reject_geometry._common.checks import number_between
 
 from ..._claims import CLAIMS
 from ..._claims._request import Request, keywords, requested
-from ..._claims._result import ClaimResult, clauses_of
+from ..._claims._result import Stated, clauses_of
 from ..._claims._threshold_claim import ThresholdClaim
 from ..._core.labels import Classes, Label
 from ..._core.outcomes import Range
@@ -70,14 +70,11 @@ class Aim:
     def clauses(self, segments: Collection[Label]) -> list[str]:
         """In the words of the certificate that is hoped for."""
         hoped = [
-            ClaimResult(
-                claim.name,
-                claim.value,
-                True,
+            Stated(
+                claim,
                 claim.value if self.max_risk is None else self.max_risk,
                 predicted=predicted,
                 segment=segment,
-                loss_range=claim.loss_range,
             )
             for predicted, claims in self.request.parts.items()
             for claim in claims

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from reject_geometry._common.checks import number_between, one_of
 
-from ..._certify.certify import _checked_family
+from ..._certify.threshold_solver import checked_family
 from ..._claims._request import Request
-from ..._core.checks import Overrule, overruled, reviewing, stop
+from ..._core.checks import Overrule, overruled, reviewing
 from ..._core.columns import check_same_rows
 from ..._core.labels import Label
 from ..._core.outcomes import sample_of
@@ -125,9 +125,9 @@ def plan_from_pilot(
     known_classes = () if y_true is None else sample.rows.classes
     aim = Aim.of(asked, max_risk, focused, known_classes, sample.loss_range)
     design = Design.of(confidence, dropout, grouped=groups is not None)
-    family = _checked_family(family, aim.request, sample)
+    family = checked_family(family, aim.request, sample)
     with reviewing(overrule):
-        stop(sample.copies() if groups is None else None)
+        sample.sampled(None, groups).review()
         findings = overruled()
     parts = _parts(sample, aim.request, segments, groups)
     aim.check_parts(() if segments is None else parts)

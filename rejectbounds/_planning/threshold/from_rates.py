@@ -6,7 +6,7 @@ from dataclasses import replace
 from reject_geometry._common.checks import count
 from reject_geometry._common.progress import progress
 
-from ..._claims._threshold_claim import MIN_CAP
+from ..._claims._claim import MIN_CAP
 from ..._core.labels import Label
 from ..._core.search import first_true, three_digit_numbers
 from ..._stats.power import MAX_ROWS

@@ -11,6 +11,7 @@ from reject_geometry._common.arrays import Floats, Mask
 from ..._certify.selection import Settings, choose_for
 from ..._core import special
 from ..._core.budget import Budget
+from ..._core.decided import Decided
 from ..._core.labels import Label
 from ..._core.sample import Sample
 from ..._core.wording import percent
@@ -141,9 +142,11 @@ class ResampledStudy(ClassifierStudy):
         """Weights under which each mean that this rule must keep low is at its upper limit."""
         sample = _with_a_worst_row(world.sample, accepted)
         accepted = np.append(accepted, True)
+        rows = Decided(accepted, sample.loss)
         tilt = np.zeros(len(sample))
         for claim in self.claims.request.parts[None]:
-            tilt[claim.counted(accepted)] += _standardised(claim.losses(sample.loss, accepted))
+            counted = claim.counted(rows)
+            tilt[counted] += _standardised(claim.losses(rows)[counted])
         if self.worlds.coverage is not None and "max_reject" not in self.claims.keywords:
             tilt += _standardised((~accepted).astype(float))
         weights = np.exp(special.ndtri(confidence) * tilt)

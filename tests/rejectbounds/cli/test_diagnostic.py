@@ -93,12 +93,11 @@ def test_apply_needs_the_markers_column(run, patients):
     assert answer["decision"] == test.decide(unnamed).tolist()
 
 
-def test_the_saved_keys_are_the_format(run, patients):
+def test_an_edited_cutoff_is_refused(run, patients):
     run(f"{BOTH} --save t.json")
     saved = json.loads(Path("t.json").read_text())
-    assert (saved["kind"], saved["version"]) == ("diagnostic_test", 3)
-    assert set(saved) >= {"cutoffs", "direction", "fixed", "marker", "claims", "counts", "columns"}
-    saved["cutoffs"][0] += 1
+    [(_, part)] = saved["result"]["parts"]["pairs"]
+    part["rule"]["low"] += 1
     Path("t.json").write_text(json.dumps(saved))
     assert "checksum" in run("apply t.json patients.csv", status=2).stderr
 

@@ -62,6 +62,17 @@ def test_an_output_replaces_only_its_own_kind(run, rule, line):
     assert other.stat().st_size
 
 
+@pytest.mark.parametrize("column", ["diagnosis", "decision"])
+def test_an_output_that_was_filled_in_is_kept(run, rule, column):
+    pd.DataFrame(NEW).assign(diagnosis="").to_csv("new.csv", index=False)
+    for name in ("out.csv", "out.xlsx") * 2:
+        run(f"apply rule.json new.csv -o {name}")
+    pd.read_csv("out.csv").assign(**{column: "benign"}).to_csv("out.csv", index=False)
+    filled = Path("out.csv").read_bytes()
+    assert "is not replaced" in run("apply rule.json new.csv -o out.csv", 2).stderr
+    assert Path("out.csv").read_bytes() == filled
+
+
 def test_a_name_is_no_pattern_on_windows(run, rule, monkeypatch):
     Path("scores.csv").rename("scores[1].csv")
     Path("scores1.csv").write_text("another file")

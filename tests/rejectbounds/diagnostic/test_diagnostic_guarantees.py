@@ -8,10 +8,10 @@ from rejectbounds._claims._cutoff_request import as_learned, budgets, requested
 from rejectbounds._core.budget import Budget
 from rejectbounds._rejectors.cohort import Cohort
 from rejectbounds._simulation.design import Design
-from rejectbounds._simulation.serving import diagnostic_claims, diagnostic_plans
 from rejectbounds._simulation.truth import VIOLATED
 from rejectbounds._stats.bands import Band, Windows
 from rejectbounds.diagnostic import certify
+from tests.serving_worlds import diagnostic_claims, diagnostic_plans
 
 RATES = {"min_sensitivity": 0.8, "min_specificity": 0.8}
 

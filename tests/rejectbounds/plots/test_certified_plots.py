@@ -31,7 +31,7 @@ def test_the_bars_in_each_zone_hold_its_patients(ax, tested):
     test = tested[0]
     rb.plots.marker_distributions(*tested, ax=ax)
     for bars, counts in zip(ax.containers, test.counts.T[::-1], strict=True):
-        results = test._cutoffs.results(np.array([bar.get_center()[0] for bar in bars]))
+        results = test.rejector.results(np.array([bar.get_center()[0] for bar in bars]))
         shares = np.bincount(results, [abs(bar.get_height()) for bar in bars], 3)
         np.testing.assert_allclose(shares, counts / counts.sum())
     assert [line.get_xdata()[0] for line in ax.lines[1:]] == list(test.cutoffs)

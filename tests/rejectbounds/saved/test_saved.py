@@ -1,6 +1,5 @@
 import json
 import pickle
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -47,7 +46,7 @@ def test_labels_keep_their_types_and_a_failure_its_frontiers(classes, tmp_path):
 @pytest.mark.parametrize("threshold", [5e-324, -0.0, np.nextafter(0.1, 1), 1.7976931348623157e308])
 def test_thresholds_keep_their_last_bit(threshold, tmp_path):
     rejector = rb.Rejector("threshold", (threshold,), (0, 1))
-    loaded = round_trip(replace(certificate_for(max_error=0.3), rejector=rejector), tmp_path)
+    loaded = round_trip(certificate_for(max_error=0.3)._with_rules(lambda _: rejector), tmp_path)
     assert loaded.rejector.thresholds[0].hex() == float(threshold).hex()
 
 

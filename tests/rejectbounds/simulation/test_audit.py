@@ -70,7 +70,8 @@ def test_a_certificate_that_claims_too_much_fails(monkeypatch, claim, methods):
             dataclasses.replace(result, bound=result.bound / 4) if result.name == claim else result
             for result in certificate.claims
         )
-        return dataclasses.replace(certificate, claims=claims)
+        part = dataclasses.replace(certificate._first, claims=claims)
+        return dataclasses.replace(certificate, _parts={None: part})
 
     module = importlib.import_module("rejectbounds._simulation.certificates")
     monkeypatch.setattr(module, "certify", boastful)

@@ -8,11 +8,11 @@ import numpy as np
 from reject_geometry._common.arrays import Ints
 
 from .._claims._cutoff_request import Claims, ends_pushed
+from .._claims._result import ClaimResult
 from .._core import rounding
 from .._core.wording import percent
 from .._rejectors.cohort import Cohort
-from .._rejectors.cutoffs import NEGATIVE, POSITIVE
-from .certificate import DiagnosticResult
+from .._rejectors.cutoffs import INDETERMINATE, NEGATIVE, POSITIVE, Cutoffs
 
 RARELY = 0.1  # a result that fewer of its own class get is of little use
 BACKWARDS = "The marker seems to run the other way: check its direction and the positive class."
@@ -44,7 +44,7 @@ def assumptions(claims: Claims, fixed: bool, grouped: bool) -> tuple[str, ...]:
 
 def hints_for(
     claims: Claims,
-    results: Sequence[DiagnosticResult],
+    results: Sequence[ClaimResult],
     rising: Cohort,
     counts: Ints,
     levels: Sequence[float],
@@ -67,13 +67,31 @@ def hints_for(
     )
 
 
-def safe_limit(result: DiagnosticResult) -> str:
+def safe_limit(result: ClaimResult) -> str:
     assert result.limit is not None
-    outward = math.ceil if result.name.startswith("max") else math.floor
+    outward = math.ceil if result.at_most else math.floor
     return f"{outward(10_000 * result.limit) / 100:.2f}%"
 
 
-def rounding_hints(cohort: Cohort) -> tuple[str, ...]:
+def of_rounding(cohort: Cohort, rule: Cutoffs) -> tuple[str, ...]:
+    return _taken_as_equal(cohort, rule) if rule.fixed else _too_close(cohort)
+
+
+def _taken_as_equal(cohort: Cohort, rule: Cutoffs) -> tuple[str, ...]:
+    """Of the values outside the grey zone, even in float32, that count as inside it."""
+    inside = cohort.everyone[rule.results(cohort.everyone) == INDETERMINATE]
+    with np.errstate(over="ignore"):
+        stored = inside.astype(np.float32)
+        low, high = np.array([rule.low, rule.high], np.float32)
+    if not (near := int(((stored < low) | (stored > high)).sum())):
+        return ()
+    return (
+        f"{near:,} values are within rounding of a cut-off and count as indeterminate. The "
+        "claims are for that reading: if the difference is real, rescale or shift the marker.",
+    )
+
+
+def _too_close(cohort: Cohort) -> tuple[str, ...]:
     """If a twentieth of the different values are too close together for a cut-off between."""
     distinct = cohort.everyone[np.diff(cohort.everyone, prepend=-np.inf) > 0]
     run = max(len(distinct) // 20, 10)

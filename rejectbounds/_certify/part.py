@@ -1,0 +1,88 @@
+"""What was certified of one segment, or of all rows."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from .._claims._result import ClaimResult
+from .._core.decided import Answers
+from .._core.sample import Sample
+from .._rejectors.rule import Rule
+from .table import DecisionTable
+
+Frontier = tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class Weighted:
+    """Sums over rows, weighted so that each group counts alike."""
+
+    rows: float = 0.0
+    answered: float = 0.0
+    loss: float = 0.0  # of the answered ones
+
+
+@dataclass(frozen=True)
+class Part:
+    rule: Rule
+    claims: tuple[ClaimResult, ...]
+    method: str
+    n_certifying: int
+    table: DecisionTable
+    n_groups: int | None = None
+    weighted: Weighted | None = None
+    hints: tuple[str, ...] = ()
+    # Where an error cap failed: (accepted, errors) at the corners of the single threshold's
+    # convex hull, for all rows or for each class. It is all that `rows_needed` needs.
+    frontiers: tuple[Frontier, ...] = field(default=(), repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        rule: Rule,
+        claims: tuple[ClaimResult, ...],
+        method: str,
+        n_certifying: int,
+        sample: Sample,
+        answers: Answers | None = None,
+    ) -> "Part":
+        """With what the rule does on the sample, unless other ``answers`` are served."""
+        kind = sample.kind.having_seen(sample.rows, sample.classes_seen)
+        rule = replace(rule, score_kind=kind)  # type: ignore[type-var]
+        rows = sample.decided(answers or rule._decide(sample.rows))
+        table = DecisionTable._of(rows, sample.rows.classes, (sample.loss_range or (0, 1))[0])
+
+        def with_estimate(result: ClaimResult) -> ClaimResult:
+            if not (result.certified or rows.answered.any()):
+                return result
+            if result.predicted is None:
+                return replace(result, estimate=result._claim.estimate(rows, sample.weights))
+            of_class = np.flatnonzero(rows.answer == rule.classes.index(result.predicted))
+            weights = None if sample.weights is None else sample.weights[of_class]
+            return replace(result, estimate=result._claim.estimate(rows.take(of_class), weights))
+
+        weighted = None
+        if sample.weights is not None:
+            answered = sample.weights * rows.answered
+            sums = sample.weights.sum(), answered.sum(), answered @ rows.loss
+            weighted = Weighted(*map(float, sums))
+        n_groups = None if sample.groups is None else sample.n_groups
+        results = tuple(map(with_estimate, claims))
+        return cls(rule, results, method, n_certifying, table, n_groups, weighted)
+
+    @property
+    def is_by_class(self) -> bool:
+        return all(result.predicted is not None for result in self.claims)
+
+    @property
+    def certified(self) -> bool:
+        """A class without a cap is accepted even if every cap fails."""
+        return any(result.certified for result in self.claims) or not self.rule._rejects_all
+
+    @property
+    def bound(self) -> float:
+        if not self.is_by_class:
+            return self.claims[-1].bound
+        met = [result.bound for result in self.claims if result.certified]
+        has_uncapped = len(self.claims) < len(self.rule.classes)
+        return 1.0 if has_uncapped else max(met, default=1.0)

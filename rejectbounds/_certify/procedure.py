@@ -1,0 +1,92 @@
+"""From a sample and a solver to a certificate. Every certificate is made here.
+
+The checks, the groups, the segments and the choice among scores are the same for all claims. A
+solver sees the independent rows of one segment, and chooses the rule for them.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
+
+from .._core.budget import Budget
+from .._core.checks import overruled
+from .._core.checks.reuse import fingerprints_of
+from .._core.dealer import Lottery, SplitSeed
+from .._core.judge import Judge
+from .._core.labels import Label
+from .._core.sample import Sample
+from .._core.wording import as_sentence
+from .certificate import Certificate
+from .part import Part
+
+
+class Solver(ABC):
+    """Claims, with the settings that say how to look for a rule that meets them."""
+
+    @abstractmethod
+    def solve(self, sample: Sample, budget: Budget, lottery: Lottery) -> Part:
+        """A rule for which all claims hold, but with the chance in the budget."""
+
+    @abstractmethod
+    def of_groups(self, sample: Sample, budget: Budget, lottery: Lottery) -> Sample:
+        """Rows in groups, made ready for `solve`: as a rule, with one drawn from each group."""
+
+    @abstractmethod
+    def assumptions(self, sample: Sample) -> tuple[str, ...]:
+        """What the promise rests on."""
+
+    def finished(self, certificate: Certificate, sample: Sample) -> Certificate:
+        """With what only this solver has to add."""
+        return certificate
+
+
+def certified(
+    samples: Sample | Mapping[str, Sample], solver: Solver, confidence: float, rng: SplitSeed
+) -> Certificate:
+    """``samples`` may hold the same rows under several named scores, of which the best is taken."""
+    named = {"": samples} if isinstance(samples, Sample) else samples
+    first = next(iter(named.values()))
+    first.review()
+    lottery = first.lottery(rng)
+    budget = Budget(1 - confidence)
+    shares = budget.divided(dict.fromkeys(named, 1))
+    tried = {
+        name: _of_one_score(sample, solver, confidence, share, lottery)
+        for (name, sample), share in zip(named.items(), shares, strict=True)
+    }
+    ranked = sorted(tried, key=lambda name: _badness(tried[name]))
+    best = tried[ranked[0]]
+    return replace(
+        best,
+        budget=tuple(budget.spent),
+        assumptions=(*best.assumptions, *lottery.assumptions),
+        scores_compared=tuple(filter(None, ranked)),
+        fresh_seed=lottery.fresh_seed,
+        overruled=overruled(),
+    )
+
+
+def _of_one_score(
+    sample: Sample, solver: Solver, confidence: float, budget: Budget, lottery: Lottery
+) -> Certificate:
+    fingerprints = fingerprints_of(sample.rows.score)
+    if sample.groups is not None:
+        sample = solver.of_groups(sample, budget, lottery)
+    parts: dict[Label | None, Part] = {
+        label: solver.solve(rows, share, lottery) for label, rows, share in sample.divided(budget)
+    }
+    certificate = Certificate(
+        parts,
+        Judge.of(sample),
+        confidence,
+        solver.assumptions(sample),
+        n_groups=None if sample.groups is None else sample.n_groups,
+        _hints=tuple(map(as_sentence, sample.warned)),
+        _fingerprints=fingerprints,
+    )
+    return solver.finished(certificate, sample)
+
+
+def _badness(certificate: Certificate) -> tuple[int, float, int]:
+    failures = sum(not result.certified for result in certificate.claims)
+    return failures, certificate.bound, -certificate.n_accepted

@@ -1,0 +1,111 @@
+"""What every rule does: it reads scores of its kind, and answers or rejects each row."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from reject_geometry._common.arrays import Ints, Mask
+from reject_geometry._common.display import Shown
+
+from .._core.checks import Overrule, reviewing
+from .._core.columns import check_same_rows
+from .._core.decided import Answers
+from .._core.kinds import ScoreKind
+from .._core.labels import Classes, class_positions
+from .._core.missing import filled, rejects_missing
+from .._core.rows import NEEDS_PREDICTIONS, Rows
+from .risk import decisions
+
+
+class Rule(Shown, ABC):
+    """Thresholds on a classifier's scores, two cut-offs on a marker, or one rule a segment."""
+
+    family: str
+    classes: Classes
+    score_kind: ScoreKind
+
+    @property
+    @abstractmethod
+    def rule(self) -> str:
+        """The rule in the scores' own columns and units, with every digit that matters."""
+
+    def accepts(
+        self,
+        scores: ArrayLike,
+        y_pred: ArrayLike | None = None,
+        *,
+        segments: Any = None,
+        on_missing: str = "raise",
+        overrule: Overrule = (),
+    ) -> Mask:
+        """Which rows get an answer.
+
+        Parameters
+        ----------
+        scores, y_pred, segments, on_missing, overrule
+            As in `Certificate.accepts`.
+
+        Returns
+        -------
+        ndarray of bool
+            One for each row.
+        """
+        with reviewing(overrule):
+            return self._served(scores, y_pred, segments, on_missing).answered
+
+    def _served(self, scores: Any, y_pred: Any, segments: Any, on_missing: str) -> Answers:
+        """The answers for a user's new scores, which the checks have passed."""
+        if segments is not None:
+            check_same_rows(scores=scores, y_pred=y_pred, segments=segments)
+        if not rejects_missing(on_missing):
+            rows = self._rows(scores, y_pred)
+            return self._answers(rows, segments, to_check=np.ones(len(rows), bool))
+        check_same_rows(scores=scores, y_pred=y_pred)
+        scores = self.score_kind._in_order(scores, self.classes)
+        (scores, y_pred), is_missing = filled(scores, y_pred)
+        if is_missing.all():
+            return Answers(~is_missing, np.zeros(len(is_missing), np.intp))
+        may_be_one_row = y_pred is None and np.shape(scores) == (len(self.classes),)
+        if is_missing.any() and may_be_one_row and self.score_kind.name == "strengths":
+            raise ValueError("scores may be one row with a gap, or several: write [scores] for one")
+        answered, answer = self._answers(self._rows(scores, y_pred), segments, ~is_missing)
+        return Answers(answered & ~is_missing, answer)
+
+    def _rows(self, scores: ArrayLike, y_pred: ArrayLike | None) -> Rows:
+        return self.score_kind.rows(scores, y_pred, self.classes)
+
+    def _answers(self, rows: Rows, segments: Any = None, to_check: Mask | None = None) -> Answers:
+        """The rows in ``to_check`` must look like the certified ones."""
+        if segments is not None:
+            raise ValueError("segments was given, but this rule is the same for all rows")
+        if self._rejects_all:
+            return self._decide(rows)._replace(answered=np.zeros(len(rows), bool))
+        if to_check is not None:
+            self.score_kind.check_batch(rows if to_check.all() else rows.take(to_check))
+        return self._decide(rows)
+
+    @abstractmethod
+    def _decide(self, rows: Rows) -> Answers:
+        """By its thresholds or cut-offs alone."""
+
+    @property
+    @abstractmethod
+    def _rejects_all(self) -> bool:
+        """Whether no row can get an answer."""
+
+    @property
+    def _no_answer(self) -> str:
+        """In the place of `rule`, where there is none."""
+        return "reject every row"
+
+    def _as_decisions(self, answers: Answers) -> NDArray[Any]:
+        """What `Certificate.decide` returns."""
+        if answers.answer is None:
+            raise ValueError(NEEDS_PREDICTIONS)
+        return decisions(np.array(self.classes)[answers.answer], answers.answered)
+
+    def _positions(self, labels: NDArray[Any]) -> Ints:
+        """Of new rows' true classes."""
+        return class_positions("y_true", labels, self.classes)

@@ -1,0 +1,77 @@
+"""A claim as the tests and the monitor take it: a cap on the mean of a loss from 0 to 1."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+
+from reject_geometry._common.arrays import Floats, Ints, Mask
+
+from .._claims._result import Stated
+from .._core.decided import Decided
+from .._core.judge import Judge
+from .._core.labels import Classes
+from .batch import Batch
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The rows of a batch that a claim counts, or might count given their labels."""
+
+    rows: Ints
+    losses: Floats  # from 0 to 1
+    counted: Mask  # never a row that lacks a needed label
+    needs_label: Mask
+    lacks_label: Mask
+
+
+@dataclass(frozen=True)
+class Scaled:
+    stated: Stated
+    cap: float
+    predicted: int | None  # the position of the stated class
+    is_binary: bool  # by the claim's definition, never by what the rows show
+    counts_unanswered: bool
+    is_cost: bool  # it mixes rows that need a label with rows that need none
+
+    @classmethod
+    def of(cls, stated: Stated, judge: Judge, classes: Classes) -> "Scaled":
+        claim = stated._claim
+        low, high = claim.value_range
+        rows = _all_possible_rows(judge)
+        counted, needs_label = claim.counted(rows), claim.needs_label(rows)
+        return cls(
+            Stated(claim, stated.bound, predicted=stated.predicted, segment=stated.segment),
+            cap=(claim.as_measure(stated.bound) - low) / (high - low),
+            predicted=None if stated.predicted is None else classes.index(stated.predicted),
+            is_binary=set(claim.losses(rows)[counted].tolist()) <= {low, high},
+            counts_unanswered=bool((counted & ~rows.answered).any()),
+            is_cost=len(set(needs_label[counted].tolist())) > 1,
+        )
+
+    def in_own_units(self, mean: float) -> float:
+        """A mean loss on the scale of the stated bound."""
+        low, high = self.stated._claim.value_range
+        return self.stated._claim.as_measure(low + mean * (high - low))
+
+    def terms(self, batch: Batch) -> Terms:
+        claim = self.stated._claim
+        rows = batch.decided
+        index = batch.rows_of(self.stated.segment)
+        if self.predicted is not None and len(index):
+            assert rows.answer is not None
+            index = index[rows.answer[index] == self.predicted]
+        needs_label = claim.needs_label(rows)
+        counted = claim.counted(rows)
+        index = index[(counted | needs_label)[index]]
+        lacks_label = needs_label[index] & ~batch.is_labelled[index]
+        counted = counted[index] & ~lacks_label
+        low, high = claim.value_range
+        losses = counted * (claim.losses(rows)[index] - low) / (high - low)
+        return Terms(index, losses, counted, needs_label[index], lacks_label)
+
+
+def _all_possible_rows(judge: Judge) -> Decided:
+    """Answered or not, with each loss, and as each of two classes."""
+    cells = itertools.product((True, False), judge.outcomes, (0, 1), (0, 1))
+    return Decided(*map(np.array, zip(*cells, strict=True)))
