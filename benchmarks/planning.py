@@ -1,9 +1,13 @@
 """Planned sizes beside the floor, and how often `certify` then succeeds.
 
 python benchmarks/planning.py
+python benchmarks/planning.py CHECKOUT    only the speed, beside another checkout of the package
 """
 
-import time
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 from common import print_table
@@ -13,6 +17,19 @@ import rejectbounds as rb
 
 CASES = ((0.8, 0.01, 0.02), (0.6, 0.02, 0.05), (0.9, 0.03, 0.05))  # coverage, true error, cap
 STUDIES = 40_000
+HERE = Path(__file__).parents[1]
+TIMED = """
+import time
+import numpy as np
+import rejectbounds as rb
+
+rates = dict(coverage=0.8, expected_error=0.01)
+rb.plan_validation(max_error=0.5, **rates)  # imports scipy
+caps = dict(enumerate(np.linspace(0.05, 0.05 + {spread}, {k})))
+start = time.process_time()
+plan = rb.plan_validation(max_error=caps, predicted_share=dict.fromkeys(caps, 1 / {k}), **rates)
+print(plan.n, time.process_time() - start)
+"""
 
 
 def floor(coverage, error, cap):
@@ -50,31 +67,29 @@ def rows(rng):
         yield f"{coverage}, {error}, {cap}", f"{least:,}", *cells
 
 
-def many_classes():
-    """CPU time, each beside that of ten classes."""
-    rb.plan_validation(max_error=0.5, coverage=0.8, expected_error=0.01)  # imports scipy
+def timed(checkout, k, spread):
+    """The size and the processor time, in a new process so that nothing is remembered."""
+    command = [sys.executable, "-c", TIMED.format(k=k, spread=spread)]
+    environment = os.environ | {"PYTHONPATH": str(checkout)}
+    n, seconds = subprocess.check_output(command, cwd=checkout, env=environment).split()
+    return int(n), float(seconds)
+
+
+def many_classes(checkouts):
+    """The least of three times, with the checkouts taking turns."""
     for caps, spread in (("equal", 0), ("all different", 0.01)):
-        seconds = {}
         for k in (10, 100):
-            start = time.process_time()
-            plan = rb.plan_validation(
-                max_error=dict(enumerate(np.linspace(0.05, 0.05 + spread, k))),
-                predicted_share=dict.fromkeys(range(k), 1 / k),
-                coverage=0.8,
-                expected_error=0.01,
-            )
-            seconds[k] = time.process_time() - start
-            yield (
-                str(k),
-                caps,
-                f"{plan.n:,}",
-                f"{seconds[k]:.2f}",
-                f"{seconds[k] / seconds[10]:.1f}",
-            )
+            runs = [[timed(it, k, spread) for it in checkouts] for _ in range(3)]
+            best = map(min, zip(*runs, strict=True))
+            yield k, caps, *(f"{n:,} rows in {seconds:.2f} s" for n, seconds in best)
 
 
 if __name__ == "__main__":
-    print_table(("Classes", "Caps", "Plan", "Seconds", "Ratio"), many_classes())
+    others = [Path(name).resolve() for name in sys.argv[1:]]
+    names = ("Classes", "Caps", "This checkout", *(it.name for it in others))
+    print_table(names, many_classes([HERE, *others]))
+    if others:
+        sys.exit()
     header = (
         "Coverage, error, cap",
         "Floor",

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -144,6 +145,8 @@ def lasting_size(power: Power, target: float, guess: float) -> int | None:
 
 def rounded_size(sizes: Ints) -> Ints:
     """The nearest size at or below each that plans consider."""
+    if sizes.max(initial=0) <= EVERY_SIZE_UP_TO:
+        return sizes
     unit = 10 ** np.log10(np.maximum(sizes, 100) / 100).astype(np.intp)
     return np.where(sizes > EVERY_SIZE_UP_TO, sizes // unit * unit, sizes)
 
@@ -174,9 +177,8 @@ def binomial_mean(share: float, values: Callable[[Ints, Ints], Floats], sizes: I
     """The mean of ``values(n, K)`` for K ~ Binomial(n, share), at each of some rising sizes."""
     means = []
     for block in _neighbours(sizes):
-        low, high = binomial.likely_ranges(block, share, LOG_TAIL)
-        counts = np.arange(low.min(), high.max() + 1)
-        means.append(np.einsum("nk,nk->n", _weights(block, counts, share), values(block, counts)))
+        counts, weights = _binomial_laws(tuple(block.tolist()), share)
+        means.append(np.einsum("nk,nk->n", weights, values(block, counts)))
     return np.concatenate(means).clip(0, 1)
 
 
@@ -188,8 +190,12 @@ def _neighbours(sizes: Ints) -> Iterator[Ints]:
         sizes = sizes[end:]
 
 
-def _weights(sizes: Ints, counts: Ints, share: float) -> Floats:
-    """The binomial probabilities, with one log-factorial for each diagonal, not for each cell."""
+@lru_cache(maxsize=16)  # classes with one coverage ask for the same, one after the other
+def _binomial_laws(block: tuple[int, ...], share: float) -> tuple[Ints, Floats]:
+    """The likely counts, and their probabilities with one log-factorial for each diagonal."""
+    sizes = np.array(block)
+    low, high = binomial.likely_ranges(sizes, share, LOG_TAIL)
+    counts = np.arange(low.min(), high.max() + 1)
     rest = np.arange(sizes[0] - counts[-1], sizes[-1] - counts[0] + 1)
     of_rest = np.full(len(rest), -np.inf)
     of_rest[rest >= 0] = special.xlog1py(rest[rest >= 0], -share) - special.gammaln(
@@ -197,4 +203,4 @@ def _weights(sizes: Ints, counts: Ints, share: float) -> Floats:
     )
     of_count = special.xlogy(counts, share) - special.gammaln(counts + 1)
     n = sizes[:, None]
-    return np.exp(special.gammaln(n + 1) + of_count + of_rest[n - counts - rest[0]])
+    return counts, np.exp(special.gammaln(n + 1) + of_count + of_rest[n - counts - rest[0]])

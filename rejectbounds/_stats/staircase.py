@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,7 @@ from . import binomial
 USUAL_STEPS, MAX_STEPS = 96, 512
 ROUNDING_MARGIN = 1e-6  # the share of δ kept back for rounding and for truncated tails
 EASIEST_SHARE = 0.15  # the steps are most generous at this share of the rows
+_FEW_ERRORS, _FEW_ROWS = 128, 10_000  # up to which `_by_renewal` is quick, and right to 9 digits
 
 
 @dataclass(frozen=True)
@@ -79,9 +80,7 @@ def staircase(top: int, cap: float, delta: float) -> Boundary:
     """The steps from 0 to ``top`` errors, moved out until their exact touch probability fits δ."""
     if top == 0:
         return single_step(0, cap, delta)
-    # Steps this many are little more than a standard deviation of the walk apart.
-    steps = min(max(USUAL_STEPS, int(1.5 * math.sqrt(top))), MAX_STEPS)
-    errors = np.unique(np.round(top * np.linspace(0, 1, steps) ** 2)).astype(np.intp)
+    errors = _step_errors(top)
     budget = delta * (1 - ROUNDING_MARGIN)
     log_tail = 21 - math.log(delta)
     aim = special.ndtri(0.99 * budget)
@@ -99,10 +98,17 @@ def staircase(top: int, cap: float, delta: float) -> Boundary:
                 break
         else:
             too_near = z
-        z += float(np.clip(special.ndtri(min(touch, 1)) - aim, -1, 1)) * 0.85
+        z += min(max(float(special.ndtri(min(touch, 1)) - aim), -1), 1) * 0.85
         if not too_near < z < far_enough:
             z = (too_near + far_enough) / 2
     return best
+
+
+@lru_cache(maxsize=256)
+def _step_errors(top: int) -> Ints:
+    # Steps this many are little more than a standard deviation of the walk apart.
+    steps = min(max(USUAL_STEPS, int(1.5 * math.sqrt(top))), MAX_STEPS)
+    return np.unique(np.round(top * np.linspace(0, 1, steps) ** 2)).astype(np.intp)
 
 
 def _step_rows(errors: Ints, cap: float, z: float) -> Ints:
@@ -121,6 +127,45 @@ def _step_rows(errors: Ints, cap: float, z: float) -> Ints:
 
 
 def first_touch_probabilities(rows: Ints, errors: Ints, cap: float, log_tail: float) -> Floats:
+    """The chance that the walk passes each step, and none before it."""
+    if errors[-1] <= _FEW_ERRORS and rows[-1] <= _FEW_ROWS:
+        return _by_renewal(rows, errors, cap)
+    return _step_by_step(rows, errors, cap, log_tail)
+
+
+def _by_renewal(rows: Ints, errors: Ints, cap: float) -> Floats:
+    """One triangular system, which is six times as fast for a small staircase.
+
+    A path that first passes with c errors does so at the first step that allows c. Every path
+    that has c errors at that step first passed with some c' <= c, and then gained c - c' more.
+    """
+    top = int(errors[-1])
+    step = errors.searchsorted(np.arange(top + 1))
+    to, start, k = _pairs_of_counts(top)
+    rows_at = np.concatenate(([0], rows[step]))
+    n = rows_at[1:][to] - rows_at[start]
+    hits = np.maximum(n - k, 0)
+    log_factorial = _log_factorials()
+    log_ways = log_factorial[n] - log_factorial[k] - log_factorial[hits]
+    log_chances = log_ways + k * math.log(cap) + hits * math.log1p(-cap)
+    chances = np.zeros((top + 1, top + 2))
+    chances[to, start] = np.exp(log_chances) * (k <= n)
+    return np.bincount(step, np.maximum(np.linalg.solve(chances[:, 1:], chances[:, 0]), 0))
+
+
+@cache
+def _pairs_of_counts(top: int) -> tuple[Ints, Ints, Ints]:
+    """Each c with each c' + 1, where 0 stands for the walk's start, and the errors in between."""
+    to, start = np.tril_indices(top + 1, 1, top + 2)
+    return to, start, to - np.maximum(start - 1, 0)
+
+
+@cache
+def _log_factorials() -> Floats:
+    return special.gammaln(np.arange(_FEW_ROWS + 1) + 1)
+
+
+def _step_by_step(rows: Ints, errors: Ints, cap: float, log_tail: float) -> Floats:
     """Follow the law of the walk's errors, taking out at each step the paths that pass it."""
     strides = np.diff(rows, prepend=0)
     low, high = binomial.likely_ranges(strides, cap, log_tail)

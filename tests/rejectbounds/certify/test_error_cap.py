@@ -28,7 +28,9 @@ def touch_probability(boundary, cap):
 
 @pytest.mark.parametrize(
     ("top", "cap", "delta"),
-    [(1, 0.02, 0.05), (30, 0.05, 0.05), (512, 0.1, 0.05), (40, 0.9, 0.3), (64, 0.2, 1e-9)],
+    [(1, 0.02, 0.05), (30, 0.05, 0.05), (512, 0.1, 0.05), (40, 0.9, 0.3), (64, 0.2, 1e-9)]
+    # On both sides of the limits between the two ways to sum.
+    + [(128, 0.02, 5e-4), (136, 0.02, 5e-4), (60, 0.005, 0.05)],
 )
 def test_the_staircase_spends_nearly_all_of_delta_and_no_more(top, cap, delta):
     boundary = staircase(top, cap, delta)
