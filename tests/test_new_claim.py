@@ -1,8 +1,6 @@
-"""The architecture page's claim, added as one file to a copy of the package."""
+"""The architecture page's claim, defined in a script outside the package."""
 
-import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -33,6 +31,17 @@ assert not rb.certify(**rows, max_wrong=0.03, max_reject=0.1)
 rb.save(certificate, "saved.json")
 assert rb.load("saved.json") == certificate
 
+new_score = rng.random(4000)
+new_wrong = (rng.random(4000) < 0.1 * (1 - new_score) ** 2).astype(int)
+new = {"y_true": new_wrong, "scores": new_score, "y_pred": np.zeros(4000, int)}
+worse = new | {"y_true": (rng.random(4000) < 0.2).astype(int)}
+validation = rb.validate(certificate, **new)
+assert validation and SENTENCE in validation.statement
+assert validation.claims[0].estimate == np.mean(new_wrong * certificate.accepts(new_score))
+assert rb.validate(0.5, **worse, max_wrong=0.03, sequential=True).verdict == "refuted"
+assert not rb.Monitor(certificate).update(**new).alarm
+assert rb.Monitor(certificate).update(**worse).alarm
+
 plan = rb.plan_validation(max_wrong=0.03, coverage=0.5, expected_error=0.02)
 allowed = binom.ppf(0.05, plan.n, 0.03) - 1
 assert abs(plan.power - binom.cdf(allowed, plan.n, 0.01)) < 1e-6 and SENTENCE in plan.protocol
@@ -44,7 +53,9 @@ assert cell.passed and 0 < cell.mean_truth < cell.mean_bound == 0.03
 
 table = "truth,predicted,confidence\\n" + "".join(f"{w},0,{s}\\n" for w, s in zip(wrong, score))
 for line in (
-    "certify - --max-wrong 3% --report page.html",
+    "certify - --max-wrong 3% --report page.html --save command.json",
+    "validate - --threshold 0.6 --max-wrong 3% --report page.html",
+    "monitor command.json - --report page.html",
     "plan --max-wrong 3% --coverage 0.5 --expected-error 0.02 --report page.html",
 ):
     assert CliRunner().invoke(main, line.split(), table).exit_code == 0
@@ -52,15 +63,11 @@ for line in (
 """
 
 
-def test_it_is_certified_planned_audited_saved_and_reported(tmp_path):
-    for package in ("rejectbounds", "reject_geometry"):
-        shutil.copytree(ROOT / package, tmp_path / package)
+def test_everything_takes_it(tmp_path):
     page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
     blocks = re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)
     (claim,) = (block for block in blocks if "class MaxWrong" in block)
-    (tmp_path / "rejectbounds" / "_claims" / "max_wrong.py").write_text(claim, encoding="utf-8")
-    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
-    done = subprocess.run(
-        [sys.executable, "-c", USE], cwd=tmp_path, env=environment, capture_output=True, text=True
-    )
+    script = tmp_path / "scratch.py"
+    script.write_text(claim + USE, encoding="utf-8")
+    done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

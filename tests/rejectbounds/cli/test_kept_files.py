@@ -64,7 +64,7 @@ def test_an_output_replaces_only_its_own_kind(run, rule, line):
 
 @pytest.mark.parametrize("column", ["diagnosis", "decision"])
 def test_an_output_that_was_filled_in_is_kept(run, rule, column):
-    pd.DataFrame(NEW).assign(diagnosis="").to_csv("new.csv", index=False)
+    pd.DataFrame(NEW).assign(confidence=[0.99, 0.0], diagnosis="").to_csv("new.csv", index=False)
     for name in ("out.csv", "out.xlsx") * 2:
         run(f"apply rule.json new.csv -o {name}")
     pd.read_csv("out.csv").assign(**{column: "benign"}).to_csv("out.csv", index=False)
