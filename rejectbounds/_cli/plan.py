@@ -78,7 +78,7 @@ def _for_the_published_bound(flags: Flags, as_json: bool) -> None:
 
 def _from_rates(flags: Flags) -> Planned:
     max_error, assumed = _assumed(flags)
-    if assumed["predicted_share"] and isinstance(max_error, float):
+    if isinstance(assumed["predicted_share"], dict) and isinstance(max_error, float):
         max_error = dict.fromkeys(assumed["predicted_share"], max_error)
     aim = _taken(flags, *jobs.ERROR_CLAIMS, "max_risk", "dropout", "sequential")
     return plan_validation(**aim | {"max_error": max_error}, **assumed, **_common(flags)), []

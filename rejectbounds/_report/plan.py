@@ -26,7 +26,8 @@ def summary(plan: Plan, column_flags: Sequence[str] = ()) -> list[Block]:
     if plan.n is None:
         return [*lead]
     command = _command(plan, column_flags)
-    return [*lead, *_sizes(plan), "", *command, "", "For the protocol:", plan.protocol]
+    command = ["", *command] if command else []
+    return [*lead, *_sizes(plan), *command, "", "For the protocol:", plan.protocol]
 
 
 def page(plan: Plan, column_flags: Sequence[str] = ()) -> Page:

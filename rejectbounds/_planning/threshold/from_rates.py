@@ -164,7 +164,7 @@ focused, tied, d_p, method, segment_share, grouped, fixed
     def aim_at(bounds: Mapping[Label | None, float]) -> Aim:
         asked = {"max_reject": max_reject, "reject_cost": reject_cost}
         if reject_cost is not None:
-            return Aim.of(asked, bounds.get(None), focused)
+            return Aim.of(asked, max(bounds.values()), focused)
         return Aim.of(asked | {"max_error": bounds.get(None, bounds)}, None, focused)
 
     strictest = aim_at(dict.fromkeys(parts, MIN_CAP))

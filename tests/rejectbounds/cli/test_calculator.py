@@ -66,6 +66,7 @@ def test_the_calculator_loads_no_slow_library(line):
         (f"bound --n 100 --d-p 3 {RISKS} --reject-risk -0.5", "reject_risk"),
         ("split --n 10.5 --d-p 3", "whole number"),
         (f"{PLAN} --confidence nan", "confidence"),
+        (f"{PLAN} --predicted-share 0.5", "go together"),
         (f"{PLAN} --train-error 0.1", "--train-error goes only with --slack"),
         ("plan --max-error 0.01 --coverage 0.5 --expected-error 0.02", "no number of rows"),
         (f"{PLAN} --report missing/plan.html", "cannot write"),
