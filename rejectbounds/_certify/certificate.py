@@ -244,7 +244,7 @@ class Certificate(Shown, Facts):
         return tuple(replace(it, segment=label) for label, part in parts for it in part.claims)
 
     @cached_property
-    def segments(self) -> dict[Label, Certificate] | None:
+    def segments(self) -> dict[Label, Certificate] | None:  # type: ignore[override]
         """Each segment's own certificate, if there are any. They hold jointly."""
         if None in self._parts:
             return None
@@ -288,9 +288,6 @@ class Certificate(Shown, Facts):
     def _with_rules(self, change: Callable[[Any], Rule]) -> Certificate:
         parts = {label: replace(it, rule=change(it.rule)) for label, it in self._parts.items()}
         return replace(self, _parts=parts)
-
-    def __bool__(self) -> bool:
-        return any(result.certified for result in self.claims)
 
     def __str__(self) -> str:
         promise = f"{self.statement} {headline.long_run(self)}" if self else self.statement

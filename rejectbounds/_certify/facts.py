@@ -1,5 +1,6 @@
 """What can be read off a certificate's parts."""
 
+from collections.abc import Mapping
 from dataclasses import astuple
 from functools import cached_property
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from reject_geometry._common.arrays import Ints
 
 from .._claims._result import ClaimResult
+from .._core.checks import Finding
 from .._core.judge import Judge
 from .._core.kinds import Marker
 from .._core.labels import Label
@@ -25,8 +27,15 @@ class Facts:
     _judge: Judge
     rejector: Rule
     claims: tuple[ClaimResult, ...]
+    segments: Mapping[Label, "Facts"] | None
+    confidence: float
+    n_groups: int | None
+    overruled: tuple[Finding, ...]
 
     # What is promised.
+
+    def __bool__(self) -> bool:
+        return any(result.certified for result in self.claims)
 
     @property
     def certified(self) -> bool:

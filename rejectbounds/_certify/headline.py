@@ -1,9 +1,6 @@
 """A certificate's statement, which must be true when it is quoted alone."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +13,7 @@ from .._core.judge import Judge
 from .._core.wording import joined, percent
 from .._rejectors.cutoffs import NEGATIVE, POSITIVE
 from .._rejectors.rule import Rule
-
-if TYPE_CHECKING:
-    from .certificate import Certificate
+from .facts import Facts
 
 LONG_RUN = "This is a long-run rate: a batch of new cases may lie above it by chance."
 LONG_RUNS = "These are long-run rates: a batch of new patients may fall short of them by chance."
@@ -27,7 +22,7 @@ NOVEL_ROWS_REJECTED = "Every row that the model flags as novel is rejected too."
 _MOST_LOWEST_CAPS = 5
 
 
-def statement(certificate: Certificate) -> str:
+def statement(certificate: Facts) -> str:
     """What failed comes first, then the promise, and then what the promise is conditional on."""
     met = [result for result in certificate.claims if result.certified]
     failed = [result for result in certificate.claims if not result.certified]
@@ -54,11 +49,11 @@ def meanings(rule: Rule, judge: Judge) -> Iterator[str]:
         yield "This takes every loss to lie from {:.10g} to {:.10g}.".format(*judge.loss_range)
 
 
-def long_run(certificate: Certificate) -> str:
+def long_run(certificate: Facts) -> str:
     return LONG_RUNS if certificate.is_diagnostic else LONG_RUN
 
 
-def unclaimed(certificate: Certificate) -> list[str]:
+def unclaimed(certificate: Facts) -> list[str]:
     """A sentence on the result of a test that the promise leaves out, if there is one."""
     ends = ends_pushed(certificate._claims) if certificate.is_diagnostic else set()
     if not certificate or len(ends) != 1:
@@ -66,7 +61,7 @@ def unclaimed(certificate: Certificate) -> list[str]:
     return [f"No claim is about {'positive' if True in ends else 'negative'} results."]
 
 
-def _refusal(certificate: Certificate, failed: Sequence[ClaimResult]) -> str:
+def _refusal(certificate: Facts, failed: Sequence[ClaimResult]) -> str:
     classes = [repr(result.predicted) for result in failed if result.predicted is not None]
     opening = "Not every cap is met: these" if certificate else "These"
     outcome = "nothing is accepted"
@@ -83,7 +78,7 @@ def _refusal(certificate: Certificate, failed: Sequence[ClaimResult]) -> str:
     )
 
 
-def _lowest_caps(certificate: Certificate, failed: Sequence[ClaimResult]) -> Iterator[str]:
+def _lowest_caps(certificate: Facts, failed: Sequence[ClaimResult]) -> Iterator[str]:
     has_reject_cap = certificate.max_reject is not None
     which = "cap on errors" if has_reject_cap else "cap"
     beside = ", with the same cap on rejects," if has_reject_cap else ""
@@ -95,7 +90,7 @@ def _lowest_caps(certificate: Certificate, failed: Sequence[ClaimResult]) -> Ite
             yield f"The lowest {which} that they would support{where}{beside} is {lowest}."
 
 
-def _of_rule(certificate: Certificate) -> Iterator[str]:
+def _of_rule(certificate: Facts) -> Iterator[str]:
     table = certificate.table
     if certificate.claims[0].predicted is not None and len(table.classes) == 2:
         prevalence = share(table.counts[1].sum() / certificate.n)
@@ -107,7 +102,7 @@ def _of_rule(certificate: Certificate) -> Iterator[str]:
     yield f"The rule rejects {share(1 - certificate.coverage)} of the certified rows{weighted}."
 
 
-def _of_test(test: Certificate) -> Iterator[str]:
+def _of_test(test: Facts) -> Iterator[str]:
     parts = {label: part for label, part in (test.segments or {None: test}).items() if part}
     needs_own_prevalence = test.prevalence is None and not all(it.one_class for it in test._claims)
     if needs_own_prevalence:

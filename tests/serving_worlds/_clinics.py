@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import ndtr
 
 from reject_geometry._common.arrays import Floats, Mask
+from rejectbounds import Certificate
 from rejectbounds._rejectors.cutoffs import RESULTS
 from rejectbounds._simulation.truth import HELD, ROUNDING, VIOLATED, Outcome
-from rejectbounds.diagnostic import Certificate
 
 
 @dataclass(frozen=True)
