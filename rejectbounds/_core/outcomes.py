@@ -117,9 +117,8 @@ def as_correct(correct: ArrayLike) -> Mask:
         raise ValueError(f"correct must be one value a row, got shape {values.shape}")
     if values.dtype == object:
         values = np.array([it if isinstance(it, int | float | np.bool_) else -1 for it in values])
-    is_valid = (
-        np.isin(values, (0, 1)) if values.dtype.kind in "biuf" else np.zeros(len(values), bool)
-    )
+    is_number = values.dtype.kind in "biuf"
+    is_valid = (values == 0) | (values == 1) if is_number else np.zeros(len(values), bool)
     if not is_valid.all():
         row = int(np.argmin(is_valid))
         raise ValueError(

@@ -51,11 +51,9 @@ class Bets:
     def mixed(self, log_wealth: Floats) -> Floats:
         """The logarithm of the weighted mean over the bets, which lie along the first axis."""
         most = log_wealth.max(axis=0)
-        total = np.zeros_like(most)
-        # One by one, since the order of a matrix product's sums depends on its shape.
-        for weight, of_bet in zip(self.weights, log_wealth, strict=True):
-            total += weight * np.exp(np.maximum(of_bet - most, -100))
-        return np.asarray(most + np.log(total))
+        weighted = self.weights[:, None] * np.exp(np.maximum(log_wealth - most, -100))
+        # Python's sum adds them one by one. The order of numpy's would depend on the shape.
+        return np.asarray(most + np.log(sum(weighted)))
 
     def limit(self, losses: Floats, level: float) -> float:
         """The furthest cap that these stakes beat: a lower limit if ``above``, else an upper."""

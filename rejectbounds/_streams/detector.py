@@ -76,9 +76,9 @@ class Detector:
         if change is None:
             (wins,) = (evidence >= -math.log(self.level)).nonzero()
             end = wins[0] + 1 if len(wins) else len(losses)
-            marks = np.array([read - 1, counts[:-1], totals[:-1]]).T
             lowest = np.minimum(self.lowest, log_products[:, :end].min(axis=1))
-            marks = marks[log_products[:, :end].argmin(axis=1)]
+            at = log_products[:, :end].argmin(axis=1)
+            marks = np.array([read[at] - 1, counts[at], totals[at]]).T
             at_lowest = np.where((lowest < self.lowest)[:, None], marks, at_lowest)
             if len(wins):
                 began_at, count, total = at_lowest[np.argmax(log_products[:, end] - lowest)]

@@ -68,11 +68,13 @@ class _State:
         n_before = self.tally.n
         alarms = [it.detector.change.found_at for it in watches if it.detector.change]
         step = spacing(n)
-        if max([n - n % step, *alarms]) <= n_before:
+        points = {*range(n - n % step, n_before, -step), *(it for it in alarms if it > n_before)}
+        if not points:
             return self.trace
-        is_kept = (self.trace.rows % step == 0) | np.isin(self.trace.rows, alarms)
-        points = np.union1d(np.arange(0, n + 1, step), np.array(alarms, np.intp))
-        new = points[points > n_before]
+        is_kept = self.trace.rows % step == 0
+        for alarm in alarms:
+            is_kept |= self.trace.rows == alarm
+        new = np.array(sorted(points))
         evidence = np.array([path.at(new) for path in paths]) / LOG_10
         return replace(
             self.trace,

@@ -1,8 +1,11 @@
 """A watch on the share of rows that get an answer, which needs no labels."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from reject_geometry._common.arrays import Ints, Mask
 from reject_geometry._common.display import Shown
 
 from .._certify.certificate import Certificate
@@ -15,6 +18,7 @@ from .batch import Batch
 from .detector import Detector
 
 _WEIGHTS = {1.2: 0.5, 2.0: 0.5}  # every row counts here, so two bets are quick enough
+_MOST_WAITING = 64  # rows; the detectors take hardly longer for so many than for one
 _LEAST_LOG_LEVEL = -500  # below it, the limits are taken to say nothing
 
 
@@ -90,10 +94,13 @@ def share_watches(certificate: Certificate, level: float) -> tuple["ShareWatch",
 
 @dataclass(frozen=True)
 class ShareWatch:
+    """It can stop no update, so a few rows may wait until its status is read."""
+
     answered: Answered
     limits: tuple[float, float]
     of_answers: Detector
     of_rejects: Detector
+    waiting: tuple[tuple[int, bool], ...] = ()  # the rows read, and whether the last was answered
 
     @classmethod
     def of(cls, answered: Answered, level: float) -> "ShareWatch":
@@ -105,22 +112,32 @@ class ShareWatch:
     def after(self, batch: Batch, n_before: int) -> "ShareWatch":
         rows = batch.rows_of(self.answered.segment)
         read = n_before + rows + 1
-        answers = batch.decided.answered[rows].astype(float)
-        of_answers, _ = self.of_answers.after(read, answers)
-        of_rejects, _ = self.of_rejects.after(read, 1 - answers)
+        answers = batch.decided.answered[rows]
+        if len(self.waiting) + len(rows) > _MOST_WAITING:
+            return self._caught_up()._having_bet(read, answers)
+        new = zip(read.tolist(), answers.tolist(), strict=True)
+        return replace(self, waiting=(*self.waiting, *new))
+
+    def _caught_up(self) -> "ShareWatch":
+        return self._having_bet(*np.array(self.waiting).T) if self.waiting else self
+
+    def _having_bet(self, read: Ints, answers: Ints | Mask) -> "ShareWatch":
+        of_answers, _ = self.of_answers.after(read, answers.astype(float))
+        of_rejects, _ = self.of_rejects.after(read, 1.0 - answers)
         return ShareWatch(self.answered, self.limits, of_answers, of_rejects)
 
     @property
     def status(self) -> ShareStatus:
-        changes = {"risen": self.of_answers.change, "fallen": self.of_rejects.change}
+        now = self._caught_up()
+        changes = {"risen": now.of_answers.change, "fallen": now.of_rejects.change}
         found = [(it.found_at, way, it.began_at) for way, it in changes.items() if it]
-        n = self.of_answers.n
+        n = now.of_answers.n
         return ShareStatus(
             self.answered.segment,
             self.answered.count / self.answered.n,
             self.limits,
             n,
-            self.of_answers.total / n if n else None,
+            now.of_answers.total / n if n else None,
             *min(found, default=(None, None, None)),
         )
 
