@@ -13,7 +13,7 @@ from .._core.budget import Budget
 from .._core.dealer import Lottery
 from .._core.sample import Sample
 from .._rejectors.cohort import Cohort
-from .._rejectors.cutoffs import DIRECTIONS, Cutoffs, table_of
+from .._rejectors.cutoffs import DIRECTIONS, RESULTS, Cutoffs
 from . import cutoff_hints as hints
 from . import direction as directions
 from .certificate import Certificate
@@ -35,7 +35,7 @@ class CutoffSolver(Solver):
         return sample.with_one_of_each_group(lottery).independent()
 
     def solve(self, sample: Sample, budget: Budget, lottery: Lottery) -> Part:
-        cohort = Cohort.of(sample.rows.score, sample.classes_seen == 1)
+        cohort = Cohort(*sample.cases_and_controls)
         direction, budget = self._direction(cohort, budget)
         rising = cohort.mirrored if direction == "falling" else cohort
         shares = budgets(self.claims, budget, self.fixed is not None)
@@ -113,9 +113,7 @@ class CutoffSolver(Solver):
         return hints.assumptions(self.claims, self.fixed is not None, sample.groups is not None)
 
     def finished(self, certificate: Certificate, sample: Sample) -> Certificate:
-        return replace(
-            certificate, data_hash=Cohort.of(sample.rows.score, sample.classes_seen == 1).hash
-        )
+        return replace(certificate, data_hash=Cohort(*sample.cases_and_controls).hash)
 
 
 def _no_cutoffs(direction: str) -> Cutoffs:
@@ -123,5 +121,6 @@ def _no_cutoffs(direction: str) -> Cutoffs:
 
 
 def _table(cohort: Cohort, rule: Cutoffs) -> Ints:
-    values = np.concatenate([cohort.controls, cohort.cases])
-    return table_of(np.arange(len(values)) >= len(cohort.controls), rule.results(values))
+    """A row for each result; controls, then cases."""
+    results = rule.results(cohort.controls), rule.results(cohort.cases)
+    return np.column_stack([np.bincount(it, minlength=len(RESULTS)) for it in results])

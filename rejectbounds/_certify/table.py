@@ -36,9 +36,9 @@ class DecisionTable(Shown, ComparedByValue):
         if rows.truth is None or rows.answer is None:
             return cls._counting(RIGHT_OR_WRONG, 3 * (rows.loss > least_loss) + 2 * ~rows.answered)
         m = len(classes)
-        return cls._counting(
-            classes, rows.truth * (m + 1) + np.where(rows.answered, rows.answer, m)
-        )
+        cells = np.where(rows.answered, rows.answer, m)
+        cells += rows.truth * (m + 1)
+        return cls._counting(classes, cells)
 
     @classmethod
     def _counting(cls, classes: Classes, cells: Ints, sizes: Ints | None = None) -> "DecisionTable":

@@ -62,9 +62,9 @@ def safe_threshold(
     """
     if math.isinf(span.low):
         return span.low
-    below = scores.max(where=scores < span.low, initial=-_LARGEST)
+    below = scores.compress(scores < span.low).max(initial=-_LARGEST)
     for _ in range(2):  # the span may begin just short of a score that it does not count on
-        above = scores.min(where=scores > below, initial=_LARGEST)
+        above = scores.compress(scores > below).min(initial=_LARGEST)
         low, high = float(raised(below)), float(lowered(above))
         if reaches is not None:
             low = float(moved(scores, reaches).max(where=scores <= below, initial=low))
@@ -86,14 +86,14 @@ def shortest(low: Floats, high: Floats, mirrored: bool = False) -> Floats:
             exponent = first_digit - digits
             unit = 10.0 ** np.abs(exponent)
             least = np.ceil(np.where(exponent < 0, low * unit, low / unit))
-            for whole in least + np.arange(10)[:, None]:
-                candidate = np.where(exponent < 0, whole / unit, whole * unit)
-                fits = is_open & (low <= candidate) & (candidate <= high)
-                fits &= _reads_alike(candidate)
-                if mirrored:
-                    fits &= _mirror_reads_alike(candidate, (unit - whole) / unit)
-                found[fits] = candidate[fits]
-                is_open &= ~fits
+            whole = least + np.arange(10)[:, None]
+            candidates = np.where(exponent < 0, whole / unit, whole * unit)
+            fits = is_open & (low <= candidates) & (candidates <= high) & _reads_alike(candidates)
+            if mirrored:
+                fits &= _mirror_reads_alike(candidates, (unit - whole) / unit)
+            (settled,) = fits.any(axis=0).nonzero()
+            found[settled] = candidates[fits[:, settled].argmax(axis=0), settled]
+            is_open[settled] = False
             if not is_open.any():
                 break
     return found

@@ -79,6 +79,12 @@ class Sample:
         """Each row's true class; without labels, whether it is wrong."""
         return self.wrong.astype(np.intp) if self.truth is None else self.truth
 
+    @cached_property
+    def cases_and_controls(self) -> tuple[Floats, Floats]:
+        """The markers of each, rising."""
+        score, is_case = self.rows.score, self.classes_seen == 1
+        return np.sort(score.compress(is_case)), np.sort(score.compress(~is_case))
+
     def sampled(self, segments: Any, groups: Any) -> "Sample":
         """With each row's segment and group, as a user gives them."""
         sample = self

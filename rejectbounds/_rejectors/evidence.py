@@ -100,8 +100,8 @@ class OneThreshold(Evidence):
         rows = self.sample.rows
         is_an_output = rows.formula is None and not isinstance(self.sample.kind, OneProbability)
         # A row that changes its prediction is served another output than its equals are.
-        of_flips = rows.score[self.may_flip]
-        if is_an_output and not np.isin(rows.score, of_flips)[~self.wrong].any():
+        equals_a_flip = np.isin(rows.score, rows.score[self.may_flip])
+        if is_an_output and not (equals_a_flip & ~self.wrong).any():
             return RoundedRanking.of(rows.score, self.wrong)
         return ComputedRanking.between(rows.score, self.wrong, rows.reach, self._inputs)
 

@@ -13,6 +13,8 @@ _BISECTIONS = 90
 
 def cdf(k: ArrayLike, n: ArrayLike, p: float) -> Floats:
     """P(at most k successes in n trials)."""
+    if isinstance(k, int) and isinstance(n, int) and 0 <= k < n:  # a walk asks for many, one by one
+        return special.betainc(n - k, k + 1, 1 - p)
     k, n = np.asarray(k), np.asarray(n)
     inside = special.betainc(np.maximum(n - k, 1), np.maximum(k + 1, 1), 1 - p)
     return np.where(k < 0, 0.0, np.where(k >= n, 1.0, inside))

@@ -115,9 +115,9 @@ def _largest_error_mass(rate: Floats, scale: Floats, power: Floats, bets: Bets) 
     mass = ((1 - offset) / slope).min(axis=1, keepdims=True)
     negligible = np.exp(-300 / power)  # a power that underflows is ten times as slow
     for _ in range(MAX_NEWTON_STEPS):
-        value = (offset + slope * mass).clip(0, 1)
+        value = np.minimum(np.maximum(offset + slope * mass, 0.0), 1.0)
         lower_power = np.maximum(value, negligible) ** (power - 1) * (value > 0)
-        total = (lower_power * value).sum(axis=1, keepdims=True).clip(min=1)
+        total = np.maximum((lower_power * value).sum(axis=1, keepdims=True), 1.0)
         steepness = (lower_power * slope).sum(axis=1, keepdims=True) + 1e-300
         step = total * np.expm1(-np.log(total) / power) / steepness
         mass = mass + step

@@ -72,9 +72,9 @@ def _evidence(
         rate = reject_rate[:, None]
         error_mass = risk - gamma * rate
         left_over = 1 - bets.hit * (1 - rate - error_mass) - bets.error * error_mass
-        log_bets = gain + rejected * np.log(left_over.clip(min=1e-300) / rate)
+        log_bets = gain + rejected * np.log(np.maximum(left_over, 1e-300) / rate)
         top = log_bets.max(axis=2)
-        log_mean = top + np.log(np.exp((log_bets - top[..., None]).clip(min=-50)).sum(axis=2))
+        log_mean = top + np.log(np.exp(np.maximum(log_bets - top[..., None], -50)).sum(axis=2))
         return -log_mean.max(axis=0) - math.log(level)
 
     steps = 12 + n.bit_length()

@@ -95,9 +95,10 @@ class RoundedRanking(Ranking):
 
         # A little more than both margins, since the higher score has the larger one.
         out_of_reach = moved(error_scores, 2.001 * margin(error_scores))
-        above = len(ascending) - len(error_scores) - hits_below(out_of_reach, "right")
-        equal = hits_below(error_scores, "right") - hits_below(error_scores, "left")
-        return cls(ascending, np.sort(above + equal) + np.arange(1, len(error_scores) + 1))
+        ahead = len(ascending) - len(error_scores) - hits_below(out_of_reach, "right")
+        if (ascending[1:] == ascending[:-1]).any():
+            ahead += hits_below(error_scores, "right") - hits_below(error_scores, "left")
+        return cls(ascending, np.sort(ahead) + np.arange(1, len(error_scores) + 1))
 
     def _surely_accepting(self, rank: int) -> float:
         return float(lowered(self.ascending[-rank]))

@@ -25,11 +25,11 @@ def codes(values: Floats, certified: Sequence[float] = ()) -> Finding | None:
     """
     distinct, counts = np.unique(np.append(values, certified), return_counts=True)
     is_new = ~np.isin(distinct, certified)
-    with np.errstate(over="ignore"):
-        is_usual = np.isin(distinct.astype(np.float32), _USUAL.astype(np.float32)) & is_new
+    is_usual = _are_usual(distinct) & is_new
     # Any whole number can be a code, but 0 and 1 are where honest markers saturate.
-    is_pile = is_new & (counts >= _PILE) & (distinct % 1 == 0) & (np.abs(distinct) > 1)
+    is_pile = is_new & (counts >= _PILE)
     is_pile[1:-1] = False
+    is_pile[is_pile] = (distinct[is_pile] % 1 == 0) & (np.abs(distinct[is_pile]) > 1)
     is_measured = ~(is_usual | is_pile)
     if is_measured.sum() < 2:
         return None
@@ -47,6 +47,13 @@ def codes(values: Floats, certified: Sequence[float] = ()) -> Finding | None:
                 {"value": value, "count": count},
             )
     return None
+
+
+def _are_usual(ascending: Floats) -> Mask:
+    """Which are well-known codes, also if they were once stored in 32 bits."""
+    with np.errstate(over="ignore"):
+        stored, usual = ascending.astype(np.float32), _USUAL.astype(np.float32)
+    return np.isin(stored, usual[stored.searchsorted(usual) < stored.searchsorted(usual, "right")])
 
 
 def _stands_apart(

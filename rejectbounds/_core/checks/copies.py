@@ -24,10 +24,13 @@ def copies(score: Floats, *outcomes: NDArray[np.integer | np.bool_]) -> Finding 
     """The finding that rows were given more than once, if their values show it."""
     keys = (np.asarray(score, np.float64) + 0.0).view(np.uint64)  # −0 becomes 0
     for outcome in outcomes:  # one number a row sorts far faster than records do
-        keys = keys * np.uint64(0x9E3779B97F4A7C15) + np.asarray(outcome).astype(np.uint64)
-    counts = np.unique(keys, return_counts=True)[1]
-    if len(counts) == len(keys):
+        keys *= np.uint64(0x9E3779B97F4A7C15)
+        keys += np.asarray(outcome).astype(np.uint64)
+    ascending = np.sort(keys)
+    is_last_copy = ascending[1:] != ascending[:-1]
+    if is_last_copy.all():
         return None
+    counts = np.diff(np.flatnonzero(is_last_copy), prepend=-1, append=len(keys) - 1)
     times = _excess(counts)
     if times is not None and not fills_a_grid(score):
         n = int(counts[counts == times].sum())

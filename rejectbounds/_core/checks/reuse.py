@@ -17,6 +17,7 @@ Codes = NDArray[np.uint32]
 
 _FINGERPRINTS = 256
 _DECIMALS = (2, 3, 4, 5, 6)  # to which an export may round scores
+_ROWS_AT_ONCE = 1 << 15  # so many stay in the processor's cache
 _SLACK = 1.6  # in the square root of a count, whose standard error is a half
 _SAME_TALLY_BY_CHANCE = 1e-4
 _SAME_RUN_BY_CHANCE = 1e-8
@@ -41,10 +42,13 @@ def fingerprints_of(score: Floats) -> tuple[int, ...]:
 
     They are drawn at random, since evenly spaced ones would hide the ties of a sorted file.
     """
-    codes = _codes(score)
-    some = np.random.default_rng(0).choice(codes, min(len(codes), _FINGERPRINTS), replace=False)
-    rounded = (_checksum(_rounded(score, it)) for it in _DECIMALS)
-    return _checksum(codes), *rounded, *some.tolist()
+    checksums = np.zeros(1 + len(_DECIMALS), np.uint32)
+    for start in range(0, len(score), _ROWS_AT_ONCE):
+        block = score[start : start + _ROWS_AT_ONCE]
+        versions = [_codes(block), *(_rounded(block, it) for it in _DECIMALS)]
+        checksums += np.array([_checksum(codes) for codes in versions], np.uint32)
+    some = np.random.default_rng(0).choice(score, min(len(score), _FINGERPRINTS), replace=False)
+    return *checksums.tolist(), *_codes(some).tolist()
 
 
 def has_fingerprints(fingerprints: Sequence[int], score: Floats) -> bool:
@@ -135,17 +139,18 @@ def _log_chance_in_order(counts: NDArray[Any]) -> float:
 
 
 def _checksum(codes: Codes) -> int:
-    """The same in any order."""
+    """A sum over the codes, so it is the same in any order."""
     mixed = codes * np.uint32(0x9E3779B1)
-    return int((mixed ^ (mixed >> 15)).sum(dtype=np.uint32))
+    mixed ^= mixed >> 15
+    return int(mixed.sum(dtype=np.uint32))
 
 
 def _rounded(score: NDArray[Any], decimals: int) -> Codes:
     with np.errstate(over="ignore", invalid="ignore"):
-        return _codes(score.astype(float).round(decimals))
+        return _codes(score.astype(float, copy=False).round(decimals))
 
 
 def _codes(score: Floats) -> Codes:
     """The bits of a 32-bit float, which a last digit lost in a text file leaves as they are."""
     with np.errstate(over="ignore"):
-        return (score + 0.0).astype(np.float32).view(np.uint32)
+        return np.add(score, 0.0, out=np.empty(len(score), np.float32)).view(np.uint32)  # −0 is 0
