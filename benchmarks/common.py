@@ -11,13 +11,13 @@ threadpool_limits(1)
 warnings.filterwarnings("ignore", "The rule almost never finds")  # worlds with one prediction
 
 
-def seconds(call, repeats=1):
-    """The least wall time of some calls."""
+def seconds(call, repeats=1, clock=time.perf_counter):
+    """The least time of some calls, by default on the wall clock."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         call()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 

@@ -3,6 +3,7 @@
 python benchmarks/diagnostic.py
 """
 
+import time
 from functools import partial
 
 import numpy as np
@@ -33,13 +34,15 @@ def rows():
     ill = rng.random(ROWS) < 0.3
     probability = expit(2 * rng.normal(2 * ill) - 2 + np.log(0.3 / 0.7))
     y_true = ill.astype(int)
-    cap = seconds(partial(rb.certify, y_true, probability, max_error=0.05), REPEATS)
+    cap = seconds(
+        partial(rb.certify, y_true, probability, max_error=0.05), REPEATS, time.process_time
+    )
     yield "An error cap", f"{cap * 1e3:.0f} ms", "1.0", ""
     for name, asked in REQUESTS.items():
         call = partial(rb.diagnostic.certify, y_true, probability, **asked)
         if not call():
             raise SystemExit(f"{name}: not certified, so its time would say little")
-        took = seconds(call, REPEATS)
+        took = seconds(call, REPEATS, time.process_time)
         verdict = "yes" if took <= TARGET * cap else "no"
         yield name, f"{took * 1e3:.0f} ms", f"{took / cap:.1f}", verdict
 

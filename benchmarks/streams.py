@@ -1,6 +1,12 @@
-"""Labels that the sequential test needs, and the delay of the alarm beside MAPIE's monitor."""
+"""Labels that the sequential test needs, and the delay of the alarm beside MAPIE's monitor.
+
+python benchmarks/streams.py [speed]
+
+With `speed`, only the time of an update.
+"""
 
 import math
+import sys
 import time
 import timeit
 
@@ -86,9 +92,9 @@ def delay_row(cap, before, after, quiet):
     return *row, f"{theirs:,.0f}", f"{delays.mean() / theirs:.2f}"
 
 
-def seconds(call, repeats):
-    """The least processor time of some calls."""
-    return min(timeit.repeat(call, timer=time.process_time, repeat=repeats, number=1))
+def seconds(call, repeats, calls=1):
+    """The least of some means of processor time. A mean counts the work that only some calls do."""
+    return min(timeit.repeat(call, timer=time.process_time, repeat=repeats, number=calls)) / calls
 
 
 def speed_row(n_before):
@@ -96,18 +102,25 @@ def speed_row(n_before):
     monitor = rb.Monitor(certificate)
     monitor.update(scores=np.ones(n_before), correct=~stream(0.01, 0, n_before, 0, 0))
     batches = iter([~stream(0.01, 0, 100_000, 0, seed) for seed in (1, 2, 3)])
-    one = seconds(lambda: monitor.update(scores=[1.0], correct=[True]), 50)
-    deciding = seconds(lambda: certificate.accepts([1.0]), 50)
+    one = seconds(lambda: monitor.update(scores=[1.0], correct=[True]), 10, 200)
+    looking = seconds(lambda: monitor.update(scores=[1.0], correct=[True]).alarm, 10, 200)
+    deciding = seconds(lambda: certificate.accepts([1.0]), 10, 200)
     many = seconds(lambda: monitor.update(scores=np.ones(100_000), correct=next(batches)), 3)
-    return f"{n_before:,}", f"{1000 * one:.2f} ms", f"{one / deciding:.0f}", f"{1000 * many:.0f} ms"
+    ratios = f"{one / deciding:.1f}", f"{looking / deciding:.1f}"
+    return f"{n_before:,}", f"{1000 * one:.2f} ms", *ratios, f"{1000 * many:.0f} ms"
 
 
-if __name__ == "__main__":
+def print_delays():
     worlds = [(0.02, 0.002), (0.02, 0.01), (0.02, 0.014), (0.1, 0.03), (0.3, 0.15)]
     print_table(
         ["Cap", "True error", "Mean labels", "Limit", "Ratio"], (labels_row(*it) for it in worlds)
     )
     header = ["Cap", "Error", "Quiet labels", "Limit", "Mean delay", "Start missed by"]
     print_table([*header, "MAPIE", "Ratio"], (delay_row(*it) for it in CHANGES + OTHER_CHANGES))
-    header = ["Rows read before", "One row", "Times the cost of deciding it", "100,000 rows"]
-    print_table(header, map(speed_row, [1000, 10**6]))
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] != ["speed"]:
+        print_delays()
+    header = ["Rows read before", "One row", "Times deciding it", "With a look at the alarm"]
+    print_table([*header, "100,000 rows"], map(speed_row, [1000, 10**6]))
