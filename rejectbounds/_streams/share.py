@@ -106,8 +106,8 @@ class ShareWatch:
     def of(cls, answered: Answered, level: float) -> "ShareWatch":
         """Each of the two limits and each of the two detectors has a quarter of the level."""
         low, high = share_limits(answered, level / 4)
-        detectors = [Detector.of(cap, level / 4, _WEIGHTS) for cap in (high, 1 - low)]
-        return cls(answered, (low, high), *detectors)
+        of_answers, of_rejects = (Detector.of(cap, level / 4, _WEIGHTS) for cap in (high, 1 - low))
+        return cls(answered, (low, high), of_answers, of_rejects)
 
     def after(self, batch: Batch, n_before: int) -> "ShareWatch":
         rows = batch.rows_of(self.answered.segment)
@@ -123,7 +123,7 @@ class ShareWatch:
 
     def _having_bet(self, read: Ints, answers: Ints | Mask) -> "ShareWatch":
         of_answers, _ = self.of_answers.after(read, answers.astype(float))
-        of_rejects, _ = self.of_rejects.after(read, 1.0 - answers)
+        of_rejects, _ = self.of_rejects.after(read, 1 - answers.astype(float))
         return ShareWatch(self.answered, self.limits, of_answers, of_rejects)
 
     @property

@@ -14,8 +14,7 @@ import rejectbounds as rb
 from rejectbounds._simulation.design import Design
 from rejectbounds._simulation.truth import VIOLATED
 from rejectbounds._streams.detector import ALARM_WEIGHTS, Detector
-from rejectbounds._streams.rule import Answered
-from rejectbounds._streams.share import share_limits
+from rejectbounds._streams.share import Answered, share_limits
 from rejectbounds._streams.trace import Path
 from tests.serving_worlds import streams
 
