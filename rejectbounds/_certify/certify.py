@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from reject_geometry._common.checks import checked_confidence
 
-from .._claims._request import requested
 from .._core.checks import Overrule, reviewing, stop
 from .._core.checks.repeats import repeating_index
 from .._core.columns import check_same_rows
@@ -18,9 +17,9 @@ from .._core.outcomes import sample_of
 from .._rejectors.families import KNOWN
 from .candidates import candidates
 from .certificate import Certificate
+from .keywords import solver_for
 from .procedure import certified
 from .threshold_hints import RareClassWarning, missed_classes
-from .threshold_solver import ThresholdSolver
 
 
 def certify(
@@ -139,8 +138,15 @@ def certify(
     >>> certificate.accepts([0.9, 0.1])
     array([ True, False])
     """
-    asked = {"reject_cost": reject_cost, "max_error": max_error, "max_reject": max_reject}
-    asked |= {"max_loss": max_loss} | other_claims
+    keywords = other_claims | {
+        "reject_cost": reject_cost,
+        "max_error": max_error,
+        "max_reject": max_reject,
+        "max_loss": max_loss,
+        "family": family,
+        "planned_coverage": planned_coverage,
+        "group_method": group_method,
+    }
     confidence = checked_confidence(confidence)
     truths = {"y_true": y_true, "correct": correct, "loss": loss}
     check_same_rows(**truths, scores=scores, y_pred=y_pred, segments=segments, groups=groups)
@@ -161,9 +167,13 @@ def certify(
         scored = candidates(read, scores, rank_by)
         samples = {name: sample.sampled(segments, groups) for name, sample in scored.items()}
         first = next(iter(samples.values()))
-        request = requested(asked, () if y_true is None else first.rows.classes, first.loss_range)
-        solver = ThresholdSolver(request, family, planned_coverage, group_method).checked(first)
+        solver = solver_for(keywords, first)
+        first.review()
         certificate = certified(samples, solver, confidence, rng)
-    for message in missed_classes(certificate):
-        warnings.warn(message, RareClassWarning, stacklevel=2)
+    warn_of_missed_classes(certificate)
     return certificate
+
+
+def warn_of_missed_classes(certificate: Certificate) -> None:
+    for message in missed_classes(certificate):
+        warnings.warn(message, RareClassWarning, stacklevel=3)

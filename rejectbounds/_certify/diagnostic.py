@@ -2,18 +2,16 @@
 
 from numpy.typing import ArrayLike
 
-from reject_geometry._common.checks import checked_confidence, one_of
+from reject_geometry._common.checks import checked_confidence
 
-from .._claims._cutoff_request import requested
 from .._core.checks import Overrule, reviewing, stop
 from .._core.checks.repeats import repeating_index
 from .._core.columns import check_same_rows
 from .._core.dealer import SplitSeed
 from .._core.diagnoses import marker_sample
 from .._core.labels import Label
-from .._rejectors.cutoffs import DIRECTIONS, checked_cutoffs
 from .certificate import Certificate
-from .cutoff_solver import CutoffSolver
+from .keywords import solver_for
 from .procedure import certified
 
 
@@ -111,22 +109,22 @@ def certify(
     >>> certify(ill, marker, min_sensitivity=0.95, min_specificity=0.9).rule
     'negative if the marker < 4.68, positive if the marker > 6.42, otherwise indeterminate'
     """
-    asked = {
+    keywords = other_claims | {
         "min_sensitivity": min_sensitivity,
         "min_specificity": min_specificity,
         "min_npv": min_npv,
         "min_ppv": min_ppv,
         "max_reject": max_reject,
+        "prevalence": prevalence,
+        "indeterminate": indeterminate,
+        "cutoffs": cutoffs,
+        "direction": direction,
     }
-    claims = requested(asked | other_claims, indeterminate, prevalence, fixed=cutoffs is not None)
-    solver = CutoffSolver(
-        claims,
-        None if cutoffs is None else checked_cutoffs(cutoffs),
-        None if direction is None else one_of("direction", direction, DIRECTIONS),
-    )
     confidence = checked_confidence(confidence)
     check_same_rows(y_true=y_true, marker=marker, segments=segments, groups=groups)
     with reviewing(overrule):
         stop(repeating_index(y_true, marker, groups=groups))
         sample = marker_sample(y_true, marker, positive).sampled(segments, groups)
+        solver = solver_for(keywords, sample)
+        sample.review()
         return certified(sample, solver, confidence, rng)

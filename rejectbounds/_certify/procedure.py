@@ -1,7 +1,7 @@
 """From a sample and a solver to a certificate. Every certificate is made here.
 
-The checks, the groups, the segments and the choice among scores are the same for all claims. A
-solver sees the independent rows of one segment, and chooses the rule for them.
+The groups, the segments and the choice among scores are the same for all claims. A solver
+sees the independent rows of one segment, and chooses the rule for them.
 """
 
 from abc import ABC, abstractmethod
@@ -41,13 +41,20 @@ class Solver(ABC):
 
 
 def certified(
-    samples: Sample | Mapping[str, Sample], solver: Solver, confidence: float, rng: SplitSeed
+    samples: Sample | Mapping[str, Sample],
+    solver: Solver,
+    confidence: float,
+    rng: SplitSeed | Lottery,
 ) -> Certificate:
-    """``samples`` may hold the same rows under several named scores, of which the best is taken."""
+    """The caller has reviewed the rows, and its overruled findings go on record.
+
+    ``samples`` may hold the same rows under several named scores, of which the best is taken.
+    ``rng`` is a `Lottery` if that dealt these rows out of more: all chance then comes from it.
+    """
     named = {"": samples} if isinstance(samples, Sample) else samples
     first = next(iter(named.values()))
-    first.review()
-    lottery = first.lottery(rng)
+    lottery = first.lottery(rng.generator if isinstance(rng, Lottery) else rng)
+    origin = rng if isinstance(rng, Lottery) else lottery
     budget = Budget(1 - confidence)
     shares = budget.divided(dict.fromkeys(named, 1))
     tried = {
@@ -59,9 +66,9 @@ def certified(
     return replace(
         best,
         budget=tuple(budget.spent),
-        assumptions=(*best.assumptions, *lottery.assumptions),
+        assumptions=(*best.assumptions, *origin.assumptions),
         scores_compared=tuple(filter(None, ranked)),
-        fresh_seed=lottery.fresh_seed,
+        fresh_seed=origin.fresh_seed,
         overruled=overruled(),
     )
 

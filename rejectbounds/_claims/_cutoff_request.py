@@ -1,4 +1,4 @@
-"""The one place where the keywords of `diagnostic.certify` and `diagnostic.plan` become claims."""
+"""The claims of a diagnostic test, from their keywords, and how they share the confidence."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,8 +1,9 @@
-"""The one place where the keywords of `certify` and of the planners become claims."""
+"""The claims on a threshold, from their keywords; and the error for a keyword out of place."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import chain
 from typing import Any
 
 from .._core.budget import Budget
@@ -18,6 +19,22 @@ from .max_reject import MaxReject
 from .reject_cost import RejectCost
 
 Claims = tuple[ThresholdClaim, ...]
+
+# The keywords that are no claims and suit only one solver, with their defaults.
+THRESHOLD_SETTINGS = {
+    "family": "threshold",
+    "planned_coverage": None,
+    "group_method": "auto",
+    "costs": None,
+    "rank_by": None,
+}
+CUTOFF_SETTINGS = {
+    "positive": None,
+    "prevalence": None,
+    "indeterminate": "included",
+    "cutoffs": None,
+    "direction": None,
+}
 
 
 @dataclass(frozen=True)
@@ -67,15 +84,19 @@ def requested(
 def check_names(asked: Iterable[str], allowed: Collection[str]) -> None:
     """A keyword that is not among these is an error, which says where it belongs."""
     homes = {
-        "a classifier's rule: give it to certify or plan_validation": keywords(),
-        "a diagnostic test: give it to diagnostic.certify or diagnostic.plan": list(CUTOFF_CLAIMS),
+        "a claim about a classifier's rule: give it to certify or plan_validation": keywords(),
+        "a claim about a diagnostic test: give it to diagnostic.certify or diagnostic.plan": (
+            list(CUTOFF_CLAIMS)
+        ),
+        "a setting of a classifier's rule: give it to certify": list(THRESHOLD_SETTINGS),
+        "a setting of a diagnostic test: give it to diagnostic.certify": list(CUTOFF_SETTINGS),
     }
     for name in (name for name in asked if name not in allowed):
         message = f"got an unexpected keyword argument {name!r}"
         for home, names in homes.items():
             if name in names:
-                raise TypeError(f"{message}. It is a claim about {home}")
-        if close := get_close_matches(name, [*allowed, *CUTOFF_CLAIMS, *keywords()], 1, 0.7):
+                raise TypeError(f"{message}. It is {home}")
+        if close := get_close_matches(name, [*allowed, *chain(*homes.values())], 1, 0.7):
             message += f". Did you mean {close[0]!r}?"
         raise TypeError(message)
 

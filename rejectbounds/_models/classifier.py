@@ -17,31 +17,27 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from reject_geometry._common.arrays import Floats, Mask, as_labels, refuse_masked
-from reject_geometry._common.checks import one_of, open_fraction
+from reject_geometry._common.checks import open_fraction
 
-from .._certify.certify import certify
-from .._certify.diagnostic import certify as certify_test
+from .._certify.certificate import Certificate
+from .._certify.keywords import asks_for_test
 from .._core.checks import Overrule, reviewing
 from .._core.columns import check_same_rows
 from .._core.labels import Label, as_label_pair
 from .._core.partition import group_codes, one_a_row
 from .._rejectors.risk import decisions
-from . import diagnosis, feature_checks, training
-from .independence import certified, check_rows
-from .strengths import (
-    family_for,
-    for_all_classes,
-    output_for_classes,
-    output_to_certify,
-    predicted_and_accepted,
-)
+from . import feature_checks, training
+from .goal import Goal, check_claim_names
+from .independence import check_rows
+from .strengths import family_for, for_all_classes, output_to_certify, predicted_and_accepted
 
 DEFAULT_MAX_ERROR = 0.05
 UNWEIGHTED = (
     "The promise is unweighted: sample weights and other fit parameters shaped the training only."
 )
-_GOALS = ("reject_cost", "max_error", "max_loss", "costs")
-_OF_REJECTOR = (*_GOALS, "family", "planned_coverage", "rank_by")  # a diagnostic test has none
+# The parameters that are not passed on as claims or their settings.
+_OWN = {"estimator", "kappa", "response_method", "reject_label", "random_state"}
+_OWN |= {"confidence", "overrule", "other_claims"}
 
 
 def _estimator_has(method: str) -> Callable[[Any], bool]:
@@ -84,6 +80,8 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     overrule : str or sequence of str
         The checks whose findings you know to be wrong, in `fit` and on new rows. The certificate
         records those of `fit`.
+    other_claims : mapping, optional
+        Any further claim, by its name.
 
     Attributes
     ----------
@@ -134,6 +132,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         prevalence: float | None = None,
         indeterminate: str = "included",
         overrule: Overrule = (),
+        other_claims: Mapping[str, float] | None = None,
     ) -> None:
         self.estimator = estimator
         self.reject_cost = reject_cost
@@ -158,6 +157,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.prevalence = prevalence
         self.indeterminate = indeterminate
         self.overrule = overrule
+        self.other_claims = other_claims
 
     def fit(
         self,
@@ -209,18 +209,12 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
     def _fit(self, X: Any, y: Any, groups: Any, segments: Any, fit_params: dict[str, Any]) -> None:
         check_same_rows(X=X, y=y, groups=groups, segments=segments)
-        refuse_masked("y", y)
-        labels = column_or_1d(y, warn=True)
-        if labels.dtype.kind == "f":
-            as_labels("y", labels)  # names the row of a NaN
-        check_classification_targets(labels)
-        X, labels = indexable(np.asarray(X) if _is_bare_array_like(X) else X, labels)
-        rng = training.as_rng(self.random_state)
+        X, labels = _checked_rows(X, y)
         is_frozen = isinstance(self.estimator, FrozenEstimator)
         classes = self.estimator.classes_ if is_frozen else np.unique(labels)
         if self.reject_label is not None and self.reject_label in classes.tolist():
             raise ValueError(f"reject_label must not be a class, got {self.reject_label!r}")
-        claims = self._claims(classes)
+        goal = self._goal(classes)
         columns = {
             name: one_a_row(name, values, len(labels))
             for name, values in {"groups": groups, "segments": segments}.items()
@@ -229,20 +223,15 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         codes = None if groups is None else group_codes(groups, len(labels))
         check_rows(X, labels, codes, given=(y,))
 
-        kernel_columns = None
+        seed = training.as_rng(self.random_state)
         lottery = None
         if is_frozen:
-            if fit_params:
-                raise ValueError(
-                    f"{next(iter(fit_params))} would have no effect: a frozen estimator is not "
-                    "trained, and the promise is unweighted"
-                )
-            model = training.snapshot(self.estimator)
-            held_out = np.arange(len(labels))
+            model = training.snapshot(self.estimator, fit_params)
+            held_out, kernel_columns = np.arange(len(labels)), None
         else:
             kappa = open_fraction("kappa", self.kappa)
             n_segments = 1 if segments is None else len(set(columns["segments"].tolist()))
-            lottery = training.lottery_of(X, labels, codes, rng, n_segments)
+            lottery = training.lottery_of(X, labels, codes, seed, n_segments)
             units = "rows" if groups is None else "groups"
             training_rows, held_out = training.split(lottery, labels, kappa, units)
             kernel_columns = training.kernel_columns(self.estimator, X, len(labels), training_rows)
@@ -250,25 +239,16 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             routed = training.routed(self, groups, fit_params)
             model = training.trained(self.estimator, X, labels, routed, training_rows)
 
-        family = family_for(model, self.family)
-        scoring = family, self.response_method
+        goal = goal.with_family(family_for(model, goal.family))
+        scoring = goal.family, self.response_method
         output = output_to_certify(model, _safe_indexing(X, held_out), classes, *scoring)
         positions = np.unique(labels, return_inverse=True)[1]
         feature_checks.check_leaks(X, positions, partial(_scores, model, classes, scoring))
-        arguments: dict[str, Any] = {name: values[held_out] for name, values in columns.items()}
-        arguments |= claims
-        arguments |= {"y_true": labels[held_out], "confidence": self.confidence, "rng": rng}
-        certificate: Any
-        if diagnosis.asks_for_test(vars(self)):
-            marker = diagnosis.marker_of(output["scores"], classes, claims["positive"])
-            certificate = certified(certify_test, lottery, marker=marker, **arguments)
-            which = f"The marker is the model's score for {certificate.positive!r}, and no other."
-            certificate = replace(certificate, hints=(*certificate.hints, which))
-        else:
-            certificate = certified(certify, lottery, **output, **arguments | {"family": family})
-        if fit_params:
-            certificate = replace(certificate, assumptions=(*certificate.assumptions, UNWEIGHTED))
-        self.certificate_ = certificate
+        of_held_out = {name: values[held_out] for name, values in columns.items()}
+        samples = goal.samples(labels[held_out], output, of_held_out)
+        certificate = goal.certified(samples, lottery or seed)
+
+        self.certificate_ = _with_notes(certificate, is_weighted=bool(fit_params))
         self.estimator_ = model
         self._kernel_columns = kernel_columns
         self._extents = feature_checks.extents_of(X, positions)
@@ -276,17 +256,18 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.validation_rows_ = held_out
         self._scoring = scoring  # as certified, whatever set_params changes later
 
-    def _claims(self, classes: NDArray[Any]) -> dict[str, Any]:
-        """The settings that `certify` or `diagnostic.certify` is to get."""
-        settings = vars(self)
-        if diagnosis.asks_for_test(settings):
-            one_of("for a diagnostic test, group_method", self.group_method, ("auto", "one_row"))
-            return diagnosis.arguments_of_test(settings, classes, apart=_OF_REJECTOR)
-        diagnosis.refuse_without_test(settings, "positive", "prevalence", "indeterminate")
-        claims = {name: settings[name] for name in (*_OF_REJECTOR, "max_reject", "group_method")}
-        if not diagnosis.given(settings, *_GOALS, "max_reject"):
-            claims["max_error"] = DEFAULT_MAX_ERROR
-        return claims
+    def _goal(self, classes: NDArray[Any]) -> Goal:
+        names = [name for name in RejectClassifier._get_param_names() if name not in _OWN]
+        asked = {name: getattr(self, name) for name in names}
+        others = dict(self.other_claims or {})
+        if twice := [name for name in others if name in asked]:
+            raise ValueError(f"{twice[0]} is a parameter of its own: leave it out of other_claims")
+        check_claim_names(others)
+        asked |= others
+        if asks_for_test(asked) and self.group_method == "one_row":
+            del asked["group_method"]  # a test always draws one row of each group
+        default = {"max_error": DEFAULT_MAX_ERROR} if self.costs is None else {}
+        return Goal.of(asked, classes, self.confidence, default)
 
     def decide(self, X: Any, *, segments: Any = None, overrule: Overrule = ()) -> np.ma.MaskedArray:
         """Predict, or reject.
@@ -321,19 +302,8 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         scorer = partial(_scores, self.estimator_, self.classes_, self._scoring)
         with reviewing(self.overrule), reviewing(overrule):
             feature_checks.check_units(X, self._extents, scorer)
-            return self._answers(X, segments)
-
-    def _answers(self, X: Any, segments: Any) -> tuple[NDArray[Any], Mask]:
-        model = self.estimator_
-        certificate = self.certificate_
-        if not certificate.is_diagnostic:
-            rejector = certificate.rejector
-            return predicted_and_accepted(model, rejector, X, *self._scoring, segments)
-        classes = self.classes_
-        scores, y_pred = output_for_classes(model, X, classes, *self._scoring)
-        marker = diagnosis.marker_of(scores, classes, certificate.positive)
-        results = diagnosis.results_of(certificate, marker, segments)
-        return diagnosis.answers(results, y_pred, classes, certificate.positive)
+            rule = self.certificate_.rejector
+            return predicted_and_accepted(self.estimator_, rule, X, *self._scoring, segments)
 
     def accepts(self, X: Any, *, segments: Any = None, overrule: Overrule = ()) -> Mask:
         """Which rows get an answer, and so fall under the guarantee.
@@ -462,6 +432,25 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             tags.classifier_tags.multi_class = inner.classifier_tags.multi_class
             tags.classifier_tags.poor_score = inner.classifier_tags.poor_score
         return tags
+
+
+def _checked_rows(X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
+    refuse_masked("y", y)
+    labels = column_or_1d(y, warn=True)
+    if labels.dtype.kind == "f":
+        as_labels("y", labels)  # names the row of a NaN
+    check_classification_targets(labels)
+    X, labels = indexable(np.asarray(X) if _is_bare_array_like(X) else X, labels)
+    return X, labels
+
+
+def _with_notes(certificate: Certificate, is_weighted: bool) -> Certificate:
+    if certificate.is_diagnostic:
+        which = f"The marker is the model's score for {certificate.positive!r}, and no other."
+        certificate = replace(certificate, _hints=(*certificate._hints, which))
+    if is_weighted:
+        certificate = replace(certificate, assumptions=(*certificate.assumptions, UNWEIGHTED))
+    return certificate
 
 
 def _scores(model: Any, classes: NDArray[Any], scoring: tuple[str, str], X: Any) -> Floats:

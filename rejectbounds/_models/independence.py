@@ -1,8 +1,6 @@
 """The checks on the rows that train and certify a model. Its own scores need none."""
 
-from collections.abc import Callable, Mapping
-from contextvars import Context
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,10 +9,9 @@ from numpy.typing import NDArray
 from reject_geometry._common.arrays import Ints
 
 from .._core import content
-from .._core.checks import CHECKS, overruled, reviewing, stop
+from .._core.checks import stop
 from .._core.checks.copies import copies
 from .._core.checks.repeats import repeating_index, repeats
-from .._core.dealer import Lottery
 from .._core.missing import is_gap
 from .encoding import columns_of
 
@@ -52,19 +49,3 @@ def plain_columns(X: Any) -> dict[str, NDArray[Any]]:
 
 def _as_text(cells: NDArray[Any]) -> NDArray[Any]:
     return np.array([None if np.ndim(it) or is_gap(it) else str(it) for it in cells], object)
-
-
-def certified(certify: Callable[..., Any], lottery: Lottery | None, **arguments: Any) -> Any:
-    """A certificate on a model's own scores, with this call's findings and draws on record."""
-
-    def unchecked() -> Any:
-        with reviewing(CHECKS):
-            return certify(**arguments)
-
-    if lottery is not None:
-        arguments["rng"] = lottery.generator
-    certificate = replace(Context().run(unchecked), overruled=overruled())
-    if lottery is None:
-        return certificate
-    assumptions = (*certificate.assumptions, *lottery.assumptions)
-    return replace(certificate, fresh_seed=lottery.fresh_seed, assumptions=assumptions)

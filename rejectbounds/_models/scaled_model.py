@@ -17,9 +17,7 @@ from reject_geometry._common.results import ComparedByValue
 from .._certify.certificate import Certificate
 from .._core.checks import Overrule, reviewing, stop, worded
 from .._core.columns import are_just_numbered, names_of, not_matched, positions_by_name
-from .._rejectors.cutoffs import RESULTS
 from . import nearest
-from .diagnosis import marker_of, results_of
 from .encoding import Cells, Encoding, columns_of
 from .model_rule import NO_LIMITS, Limits, ModelRule, Theta, accepts_all, accepts_none, rule_of
 from .novelty import Novelty
@@ -45,11 +43,9 @@ class ScaledModel(Shown, ComparedByValue):
     center, scale : array-like, optional
         One for each feature; by default 0 and 1.
     certificate : Certificate, optional
-        The guarantee for accepting at RelSim ≥ ``theta``. With one that accepts no row, the model
-        refuses to explain any.
-    test : Certificate, optional
-        A diagnostic test on the positive class's signed RelSim, for `decide`. Its cut-offs have
-        nothing to do with ``theta``.
+        The guarantee for accepting at RelSim ≥ ``theta``; with one that accepts no row, the model
+        refuses to explain any. Or a diagnostic test on the positive class's signed RelSim, for
+        `decide`, whose cut-offs have nothing to do with ``theta``.
     encoding : optional
         From `study`: each column's categories, range and filling for gaps. ``center`` and
         ``scale`` are then for the encoded features.
@@ -77,7 +73,6 @@ class ScaledModel(Shown, ComparedByValue):
     center: Floats
     scale: Floats
     certificate: Certificate | None
-    test: Certificate | None
     encoding: Encoding | None
     novelty: Novelty | None
     rejects_novel: bool
@@ -91,7 +86,6 @@ class ScaledModel(Shown, ComparedByValue):
         center: ArrayLike | None = None,
         scale: ArrayLike | None = None,
         certificate: Certificate | None = None,
-        test: Certificate | None = None,
         *,
         encoding: Encoding | None = None,
         novelty: Novelty | None = None,
@@ -110,16 +104,8 @@ class ScaledModel(Shown, ComparedByValue):
         scale = finite_array("scale", np.ones(width) if scale is None else scale, 1)
         if not (scale > 0).all():
             raise ValueError(f"scale must be positive, got {scale}")
-        if certificate is not None and not _is_for(certificate, model, theta, limits):
-            raise ValueError(
-                f"certificate must be for the threshold theta={theta!r}, "
-                f"got one for {certificate._thresholds.thresholds}"
-            )
-        classes = model.classes.tolist()
-        if test is not None and not (len(classes) == 2 and test.positive in classes):
-            raise ValueError(
-                f"test must be for one of a model's two classes, got {test.positive!r} of {classes}"
-            )
+        if certificate is not None:
+            _check_certificate(certificate, model, theta, limits)
         vars(self).update(
             model=model,
             feature_names=names,
@@ -127,12 +113,17 @@ class ScaledModel(Shown, ComparedByValue):
             center=check_width("center", center, width).copy(),
             scale=check_width("scale", scale, width).copy(),
             certificate=certificate,
-            test=test,
             encoding=encoding,
             novelty=novelty,
             rejects_novel=bool(rejects_novel),
             limits=limits,
         )
+
+    @property
+    def test(self) -> Certificate | None:
+        """The ``certificate``, if it is a diagnostic test."""
+        is_test = self.certificate is not None and self.certificate.is_diagnostic
+        return self.certificate if is_test else None
 
     def at_theta(self, theta: float | Sequence[float]) -> "ScaledModel":
         """The same model at a threshold of your own, which has no promise.
@@ -145,9 +136,9 @@ class ScaledModel(Shown, ComparedByValue):
         Returns
         -------
         ScaledModel
-            Without the certificate.
+            Without the certificate, unless that is a diagnostic test.
         """
-        return replace(self, theta=theta, certificate=None, limits=None)  # type: ignore[arg-type]
+        return replace(self, theta=theta, certificate=self.test, limits=None)  # type: ignore[arg-type]
 
     def standardize(self, X: ArrayLike) -> Floats:
         """Scale rows.
@@ -194,7 +185,7 @@ class ScaledModel(Shown, ComparedByValue):
         """The columns of rows that a promise is to cover."""
         columns = self._columns(X)
         with reviewing(overrule):
-            if self.certificate or self.test:
+            if self.certificate:
                 stop(self._encoding.lost_column(columns))
                 for finding in self._encoding.other_units(self._without_barred(columns)):
                     stop(finding)
@@ -208,12 +199,17 @@ class ScaledModel(Shown, ComparedByValue):
         return [cells[~novel] for cells in columns]
 
     @property
+    def _of_theta(self) -> Certificate | None:
+        """The certificate, if it is for the rows that `explain` accepts."""
+        return self.certificate if self.test is None else None
+
+    @property
     def _has_no_rule(self) -> bool:
-        return self.certificate is not None and accepts_none(self.certificate._thresholds)
+        return self._of_theta is not None and accepts_none(self._of_theta._thresholds)
 
     @property
     def _is_certified(self) -> bool:
-        certificate = self.certificate
+        certificate = self._of_theta
         return bool(certificate and certificate.rejects_novel == self.rejects_novel)
 
     @property
@@ -248,13 +244,14 @@ class ScaledModel(Shown, ComparedByValue):
         Raises
         ------
         ValueError
-            If the model has no ``test``. A `FindingError`, as in `explain`.
+            If the certificate is no diagnostic test. A `FindingError`, as in `explain`.
         """
         if self.test is None:
             raise ValueError("this model has no diagnostic test: use explain for its rejects")
         strengths = self.model.strengths(self._scaled(self._encoded(self._served(X, overrule))))
-        marker = marker_of(strengths, self.model.classes, self.test.positive)
-        return np.array(RESULTS)[results_of(self.test, marker)]
+        marker = strengths[:, self.model.classes.tolist().index(self.test.positive)]
+        rule = self.test.rejector  # a model's own marker needs no check of its units
+        return rule._as_decisions(rule._answers(rule._rows(marker, None)))
 
     def explain(
         self, X: ArrayLike, *, rule: str = "pair", overrule: Overrule = ()
@@ -399,6 +396,23 @@ class ScaledModel(Shown, ComparedByValue):
             unseen = self._encoding.lie_between_categories(encoded)
             accepted &= ~self.novelty.flags(for_novelty(self._encoding, standard, unseen))
         return accepted
+
+
+def _check_certificate(
+    certificate: Certificate, model: PrototypeModel, theta: Theta, limits: Limits | None
+) -> None:
+    if certificate.is_diagnostic:
+        classes = model.classes.tolist()
+        if not (len(classes) == 2 and certificate.positive in classes):
+            raise ValueError(
+                "a diagnostic test must be for one of a model's two classes, "
+                f"got {certificate.positive!r} of {classes}"
+            )
+    elif not _is_for(certificate, model, theta, limits):
+        raise ValueError(
+            f"certificate must be for the threshold theta={theta!r}, "
+            f"got one for {certificate._thresholds.thresholds}"
+        )
 
 
 def _is_for(

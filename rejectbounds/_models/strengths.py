@@ -1,48 +1,77 @@
 """Class strengths from a fitted scikit-learn classifier, and decisions by them."""
 
 import copy
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
 from sklearn import ensemble as ensembles
+from sklearn.utils.validation import validate_data
 
-from reject_geometry import PrototypeModel
+from reject_geometry import GMLVQ, PrototypeModel
 from reject_geometry._common.arrays import Floats, Mask
 from reject_geometry._common.checks import one_of
 from reject_geometry._common.estimators import unwrapped
 
+from .._core.kinds.marker import Marker, as_marker
+from .._core.labels import Label
 from .._core.rows import Rows, as_scores
 from .._rejectors.families import FAMILIES, KNOWN
 from .._rejectors.rule import Rule
+from .predictions import METHODS, is_unchanged, predictions
 
-RESPONSE_METHODS = ("auto", "predict_proba", "decision_function", "vote_share")
+RESPONSE_METHODS = ("auto", *METHODS, "vote_share")
+
+
+class Output(TypedDict):
+    """What a classifier says of some rows, as `certify` takes it."""
+
+    scores: Floats
+    y_pred: NDArray[Any]
+    classes: NDArray[Any]  # of the columns of the scores
 
 
 def predicted_and_accepted(
     estimator: Any,
-    rejector: Rule,
+    rule: Rule,
     X: Any,
     family: str,
     response_method: str = "auto",
     segments: Any = None,
 ) -> tuple[NDArray[Any], Mask]:
-    """``family`` is the one that was asked for."""
-    classes = np.array(rejector.classes)
+    """``family`` is the one that was asked for. A model's own scores need no check.
+
+    Where a diagnostic test answers, its answer takes the place of the prediction.
+    """
+    kind = rule.score_kind
+    classes = estimator.classes_ if isinstance(kind, Marker) else np.array(rule.classes)
     output = output_to_certify(estimator, X, classes, family, response_method)
     y_pred = output["y_pred"]
-    kind = rejector.score_kind
-    if kind.owners is None:  # the model's own scores need no check
-        rows = kind.measured(Rows.of(as_scores(output["scores"]), y_pred, rejector.classes))
+    if isinstance(kind, Marker):
+        positive = rule.classes[1]
+        answered, says_ill = rule._answers(rule._rows(marker_of(output, positive), None), segments)
+        ill = classes.tolist().index(positive)
+        of_test = np.where(says_ill, ill, 1 - ill)
+        return classes[np.where(answered, of_test, np.searchsorted(classes, y_pred))], answered
+    if kind.owners is None:
+        rows = kind.measured(Rows.of(as_scores(output["scores"]), y_pred, rule.classes))
     else:
-        rows = kind.rows(output["scores"], None, rejector.classes)
-    return y_pred, rejector._answers(rows, segments).answered
+        rows = rule._rows(output["scores"], None)
+    return y_pred, rule._answers(rows, segments).answered
+
+
+def marker_of(output: Output, positive: Label) -> Floats:
+    return as_marker(output["scores"][:, output["classes"].tolist().index(positive)])
+
+
+def is_by_prototype(family: str) -> bool:
+    return family in KNOWN and KNOWN[family].by_prototype
 
 
 def family_for(estimator: Any, family: str) -> str:
     """With one prototype a class, a threshold for each prototype is one for each class."""
-    if not (family in KNOWN and KNOWN[family].by_prototype):
+    if not is_by_prototype(family):
         return family
     final = unwrapped(estimator)[1]
     model = getattr(final, "model_", None)
@@ -53,49 +82,68 @@ def family_for(estimator: Any, family: str) -> str:
 
 def output_to_certify(
     estimator: Any, X: Any, classes: NDArray[Any], family: str, response_method: str = "auto"
-) -> dict[str, Any]:
-    """The ``scores``, ``y_pred`` and ``classes`` that a family from `family_for` takes."""
-    if not (family in KNOWN and KNOWN[family].by_prototype):
-        scores, y_pred = output_for_classes(estimator, X, classes, family, response_method)
-        return {"scores": scores, "y_pred": y_pred, "classes": classes}
-    final, inputs = final_step(estimator, X)
-    model = final.model_
-    if response_method != "auto":
-        raise ValueError(f"family={family!r} needs a GMLVQ's RelSim, got {response_method!r}")
-    y_pred = final.predict(inputs)
-    is_nearest = model.nearest_prototype(inputs)[:, None] == np.arange(len(model.labels))
-    scores = np.where(is_nearest, model.relsim(inputs)[:, None], -1.0)
-    return {"scores": scores, "y_pred": y_pred, "classes": model.labels}
-
-
-def output_for_classes(
-    estimator: Any, X: Any, classes: NDArray[Any], family: str, response_method: str = "auto"
-) -> tuple[Floats, NDArray[Any]]:
-    """``scores`` and ``y_pred``. A class that no training row had is as weak as the weakest."""
+) -> Output:
+    """For a family from `family_for`. A class that no training row had is as weak as any."""
     one_of("response_method", response_method, RESPONSE_METHODS)
     final, inputs = final_step(estimator, X)
-    y_pred = final.predict(inputs)  # first, since it checks the features' names
-    scores = _strengths(final, inputs, family, response_method)
-    lowest = scores.min(axis=1, keepdims=True)
-    return for_all_classes(scores, estimator.classes_, classes, lowest), y_pred
+    if is_by_prototype(family):
+        if response_method != "auto":
+            raise ValueError(f"family={family!r} needs a GMLVQ's RelSim, got {response_method!r}")
+        return _of_each_prototype(final, inputs)
+    if response_method == "auto" and isinstance(getattr(final, "model_", None), PrototypeModel):
+        scores, y_pred = _of_prototype_model(final, inputs, family)
+    else:
+        scores, y_pred = _of_any_model(final, inputs, _method(final, response_method))
+    widened = for_all_classes(scores, estimator.classes_, classes, scores.min(1, keepdims=True))
+    return {"scores": widened, "y_pred": y_pred, "classes": classes}
 
 
-def _strengths(classifier: Any, X: Any, family: str, method: str) -> Floats:
-    model = getattr(classifier, "model_", None)
-    if method == "auto" and isinstance(model, PrototypeModel):
-        # RelSim's margin tells nothing new, whereas distances give a second degree of freedom.
-        by_distance = family in FAMILIES and FAMILIES[family].needs_strengths
-        return model.strengths(X, "distance" if by_distance else "relsim")
-    if method == "auto":
-        method = next((m for m in RESPONSE_METHODS if hasattr(classifier, m)), "vote_share")
+def _of_prototype_model(classifier: Any, X: Any, family: str) -> tuple[Floats, NDArray[Any]]:
+    """Even in a tie, the first of the greatest strengths is that of the nearest prototype."""
+    model = classifier.model_
+    y_pred = _unless_nearest(classifier, X)
+    # RelSim's margin tells nothing new, whereas distances give a second degree of freedom.
+    by_distance = family in FAMILIES and FAMILIES[family].needs_strengths
+    scores = model.strengths(X, "distance" if by_distance else "relsim")
+    return scores, model.classes[scores.argmax(axis=1)] if y_pred is None else y_pred
+
+
+def _of_each_prototype(classifier: Any, X: Any) -> Output:
+    labels = classifier.model_.labels
+    y_pred = _unless_nearest(classifier, X)
+    found = classifier.model_.explain(X, 0.5)  # neither of the two that are read depends on θ
+    is_nearest = found.winner[:, None] == np.arange(len(labels))
+    return {
+        "scores": np.where(is_nearest, found.relsim[:, None], -1.0),
+        "y_pred": labels[found.winner] if y_pred is None else y_pred,
+        "classes": labels,
+    }
+
+
+def _unless_nearest(classifier: Any, X: Any) -> NDArray[Any] | None:
+    """Its predictions; or None, with the rows checked, if those are the nearest prototypes'."""
+    if type(classifier) is not GMLVQ or not is_unchanged(classifier):
+        return classifier.predict(X)
+    validate_data(classifier, X, dtype=float, reset=False)
+    return None
+
+
+def _method(classifier: Any, asked: str) -> str:
+    if asked == "auto":
+        return next((method for method in METHODS if hasattr(classifier, method)), "vote_share")
+    if asked in METHODS and not hasattr(classifier, asked):
+        raise ValueError(f"response_method={asked!r} is not offered by {classifier!r}")
+    return asked
+
+
+def _of_any_model(classifier: Any, X: Any, method: str) -> tuple[Floats, NDArray[Any]]:
     if method == "vote_share":
-        return _vote_shares(classifier, X)
-    if not hasattr(classifier, method):
-        raise ValueError(f"response_method={method!r} is not offered by {classifier!r}")
-    if method == "decision_function":
-        classifier = _with_a_column_a_class(classifier)
-    scores = np.asarray(getattr(classifier, method)(X))
-    return np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+        y_pred = classifier.predict(X)  # first, since it checks the features' names
+        return _vote_shares(classifier, X), y_pred
+    scorer = _with_a_column_a_class(classifier) if method == "decision_function" else classifier
+    scores = np.asarray(getattr(scorer, method)(X))
+    scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+    return scores, predictions(classifier, X, method, scores)
 
 
 def _with_a_column_a_class(classifier: Any) -> Any:

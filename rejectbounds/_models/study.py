@@ -1,54 +1,36 @@
 """Both papers on one data set: train, split, bound, certify and explain."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.preprocessing import StandardScaler
+from numpy.typing import ArrayLike
 
 import reject_geometry as rg
-from reject_geometry._common.arrays import Floats, Ints, Mask, as_labels
+from reject_geometry._common.arrays import Mask
 from reject_geometry._common.checks import open_fraction
 from reject_geometry._common.progress import progress
 
 from .._certify.certificate import Certificate
-from .._certify.diagnostic import certify as certify_test
-from .._core.checks import Overrule, overruled, reviewing, stop
-from .._core.checks.features import leak
-from .._core.columns import Named, check_same_rows
-from .._core.dealer import Lottery, SplitSeed, share_of_rows
-from .._core.labels import Label, classes_in
-from .._core.partition import group_codes
+from .._core.checks import Overrule, reviewing
+from .._core.dealer import Lottery, SplitSeed
+from .._core.labels import Label
 from .._rejectors.families import FAMILIES, family_named
 from .._rejectors.rejector import Rejector, fit_rejector
 from .._vc.bound import vapnik_bound
 from .._vc.dimension import classifier_vc_dimension
-from .._vc.split import optimal_split, required_samples
-from . import diagnosis
-from .encoding import Encoding
-from .independence import certified, check_rows
-from .model_rule import (
-    NO_LIMITS,
-    USUAL_THETA,
-    Limits,
-    ModelRule,
-    Theta,
-    accepts_all,
-    accepts_none,
-    rule_of,
-)
+from .._vc.split import required_samples
+from .goal import Goal, check_claim_names
+from .model_rule import NO_LIMITS, USUAL_THETA, ModelRule, accepts_all, accepts_none, rule_of
 from .row_results import NOVEL
 from .scaled_model import ScaledModel
-from .strengths import family_for
-from .study_inputs import FeatureTable, for_novelty, novelty_test
-from .study_parts import Part
+from .strengths import family_for, marker_of
+from .study_inputs import Data
+from .study_parts import CLAIMS_WITH_NOVEL
+from .study_parts import MARKER as MARKER
 from .study_result import FamilyResult, Study
-
-MIN_ROWS = 8
-MARKER = "signed RelSim"  # above 0 where the positive class is predicted
-USUAL_KAPPA = 0.7  # where the formulas give none
+from .study_split import Split, best_kappa, deal_test_rows
+from .study_training import Trained, train
 
 
 @progress("Study")
@@ -57,7 +39,6 @@ def study(
     y: ArrayLike,
     *,
     reject_cost: float = 0.2,
-    max_error: float | None = None,
     test_share: float = 0.25,
     kappa: float | None = None,
     prototypes_per_class: int = 1,
@@ -69,11 +50,6 @@ def study(
     feature_names: Sequence[str] | None = None,
     rng: SplitSeed = "auto",
     groups: ArrayLike | None = None,
-    min_sensitivity: float | None = None,
-    min_specificity: float | None = None,
-    min_npv: float | None = None,
-    min_ppv: float | None = None,
-    max_reject: float | None = None,
     positive: Label | None = None,
     prevalence: float | None = None,
     indeterminate: str = "included",
@@ -81,6 +57,7 @@ def study(
     false_alarm: float = 0.05,
     reject_novel: bool = False,
     overrule: Overrule = (),
+    **claims: Any,
 ) -> Study:
     """Train a GMLVQ, fit and bound a rejector of each family, certify one, and explain its rejects.
 
@@ -93,9 +70,7 @@ def study(
         The features and the classes. Text is encoded as categories, and gaps are filled. A
         frame's indexes and identifiers are not used.
     reject_cost : float
-        γ, for the rejectors and for the certificate.
-    max_error : float, optional
-        Certify this cap on the error among accepted rows, instead of the cost.
+        γ, for the rejectors; and for the certificate, unless you give a claim.
     test_share : float
         The share of the rows that is held out to test.
     kappa : float, optional
@@ -115,19 +90,21 @@ def study(
     groups : array-like, optional
         Each row's patient. Each goes whole into one part, shares count patients, and every promise
         is for a random row of a new patient.
-    min_sensitivity, min_specificity, min_npv, min_ppv : float, optional
-        Certify a diagnostic test on the positive class's signed RelSim, instead of the cost.
-    max_reject, positive, prevalence, indeterminate
-        For that test, as in `diagnostic.certify`.
+    positive, prevalence, indeterminate
+        For a diagnostic test, as in `diagnostic.certify`.
     family : {"threshold", "class_threshold", "two_threshold", "prototype_threshold"}
         That of the certificate and of the model.
     false_alarm : float
         The most often that a row like the training rows may be flagged as novel.
     reject_novel : bool
         Reject such rows too. The certificate then covers the combined rule, and a third of the
-        validation rows set the novelty test's cut instead.
+        validation rows set the novelty test's cut instead. It goes with the cost or ``max_error``.
     overrule : str or sequence of str
         The checks on the rows whose findings you know to be wrong. The certificate records them.
+    **claims : float
+        What to certify instead of the cost: ``max_error`` or ``max_reject``, as in `certify`.
+        With ``min_sensitivity``, ``min_specificity``, ``min_npv`` or ``min_ppv``, it is a
+        diagnostic test on the positive class's signed RelSim, as in `diagnostic.certify`.
 
     Returns
     -------
@@ -147,155 +124,149 @@ def study(
     >>> result.families["threshold"].bound.vacuous, result.certificate.bound < 0.2
     (True, True)
     """
-    check_same_rows(X=X, y=y, groups=groups)
-    table = FeatureTable.of(X, feature_names)
-    given = X, y
-    y = as_labels("y", y)
-    classes = _checked_classes(y, len(table))
-    positions = np.searchsorted(classes, y)
-    codes = None if groups is None else _checked_groups(groups, len(y))
+    check_claim_names(claims)
+    of_test = {"positive": positive, "prevalence": prevalence, "indeterminate": indeterminate}
+    asked = claims | of_test | {"family": family}
     with reviewing(overrule):
-        columns = dict(zip(table.names, table.columns, strict=True))
-        table = table.without_identifiers(groups, is_frame=hasattr(X, "columns"))
-        check_rows(table.cells, y, codes, columns, given)
-        for name, cells in zip(table.names, table.columns, strict=True):
-            stop(leak(name, cells, positions))
-        findings = overruled()
-    asked: dict[str, Any] = {
-        "max_error": max_error,
-        "min_sensitivity": min_sensitivity,
-        "min_specificity": min_specificity,
-        "min_npv": min_npv,
-        "min_ppv": min_ppv,
-        "max_reject": max_reject,
-        "positive": positive,
-        "prevalence": prevalence,
-        "indeterminate": indeterminate,
-    }
-    goal: dict[str, Any] = _goal(asked, reject_cost, classes) | {"confidence": confidence}
-    false_alarm = open_fraction("false_alarm", false_alarm)
-    _check_rule(family, reject_novel, theta, is_test=diagnosis.asks_for_test(asked))
-    d_p = classifier_vc_dimension(table.dimension(slice(None)), len(classes), prototypes_per_class)
-    # Not stratified: the guarantees need each part to be plain independent draws.
-    lottery = Lottery(rng, table.cells, positions, groups=codes)
-    dealer = lottery.dealer()
-    test_share = open_fraction("test_share", test_share)
-    test_rows = dealer.deal(share_of_rows(test_share, len(dealer.undealt), spare=3))
-    # The test rows say how many classes to size the split for, since no promise rests on them.
-    shape = table.dimension(test_rows), max(len(classes_in(y[test_rows])), 2), prototypes_per_class
-    kappa, kappa_source = _kappa(kappa, len(dealer.undealt), shape, confidence)
-    training_rows = dealer.deal(share_of_rows(kappa, len(dealer.undealt)))
-    # A novelty test that rejects is part of the rule, so the certifying rows cannot set its cut.
-    cut_rows = dealer.deal(len(dealer.undealt) // 3) if reject_novel else None
-    validation_rows = dealer.deal()
+        data = Data.checked(X, y, groups, feature_names)
+        goal = Goal.of(asked, data.classes, confidence, default={"reject_cost": reject_cost})
+        _check_rule(goal, reject_novel, theta)
+        false_alarm = open_fraction("false_alarm", false_alarm)
+        d_p = classifier_vc_dimension(
+            data.table.dimension(slice(None)), len(data.classes), prototypes_per_class
+        )
 
-    encoding = Encoding.fit(table.names, table.columns, positions, training_rows)
-    X = encoding.encoded(table.columns)
-    center, scale = _scaler(X, y, training_rows)
-    standard = (X - center) / scale
-    drawn = np.ones(len(y), bool) if codes is None else lottery.one_of_each_group(codes)
-    random = lottery.generator
-    classifier = rg.GMLVQ(prototypes_per_class, random_state=int(random.integers(2**31)))
-    classifier.fit(standard[training_rows], y[training_rows])
-    family = family_for(classifier, family)
-    whole = Part(standard, y, codes, drawn, classifier, classes, np.zeros(len(y), bool))
-    unusual = for_novelty(encoding, standard, encoding.unseen(table.columns))
-    held_out = validation_rows if cut_rows is None else cut_rows
-    held_out = held_out[drawn[held_out]]
-    novelty = novelty_test(
-        standard[training_rows], y[training_rows], unusual[held_out], false_alarm, random
-    )
-    novel = np.zeros(len(y), bool) if novelty is None else novelty.flags(unusual)
-    # The published bounds need independent rows. They hold for every classifier of its kind, and
-    # so for one that was trained on the groups' other rows too.
-    training = whole.take(training_rows).independent()
-    validation = whole.take(validation_rows).independent()
-    test = whole.take(test_rows).independent()
-    sizes = {"training": len(training.y), "validation": len(validation.y), "test": len(test.y)}
+        # Set the test rows aside, and choose the share of the others that train.
+        lottery = Lottery(rng, data.table.cells, data.positions, groups=data.groups)
+        dealer = lottery.dealer()
+        test_rows = deal_test_rows(dealer, test_share)
+        kappa, kappa_source = (
+            best_kappa(data, test_rows, len(dealer.undealt), prototypes_per_class, confidence)
+            if kappa is None
+            else (open_fraction("kappa", kappa), "given")
+        )
 
-    settings: dict[str, Any] = {
-        "train_error": training.error(),
+        # Train and certify.
+        split = Split.dealt(dealer, test_rows, kappa, reject_novel)
+        trained = train(data, split, lottery, prototypes_per_class, false_alarm)
+        goal = goal.with_family(family_for(trained.classifier, goal.family))
+        certificate = trained.validation.certified(goal, lottery, reject_novel)
+
+    # Bound the best rejector of each family, as the paper does.
+    of_bounds: dict[str, Any] = {
+        "train_error": trained.training.independent().error(),
         "reject_cost": reject_cost,
         "confidence": confidence,
         "method": method,
     }
-    families = {
-        name: _family_result(name, sizes["training"], d_p, validation, test, settings)
-        for name in dict.fromkeys([*FAMILIES, family])
-    }
-    single = families["threshold"]
-    certificate: Certificate
-    rejectors = {"fitted": families[family].rejector}
-    test_counts = None
-    markers = None
-    if diagnosis.asks_for_test(asked):
-        marker = validation.marker(goal["positive"])
-        named = Named(marker, (MARKER,))
-        certificate = certified(
-            certify_test,
-            lottery,
-            y_true=validation.y,
-            marker=named,
-            groups=validation.groups,
-            **goal,
-        )
-        certificate_test, test_counts = test.tested(certificate, reject_cost)
-        markers = validation.y, marker
-    else:
-        served = replace(whole, barred=novel, rejects_novel=True) if reject_novel else whole
-        certificate = served.take(validation_rows).certified(family, lottery, goal)
-        served_test = served.take(test_rows).independent()
-        certificate_test = served_test.risks(certificate._thresholds, reject_cost)
-        rejectors = {"certificate": certificate._thresholds} | rejectors
-    certificate = replace(certificate, overruled=findings)
+    names = dict.fromkeys([*FAMILIES, goal.family])
+    families = {name: _family_result(name, trained, d_p, of_bounds) for name in names}
+    single = families["threshold"].bound
 
-    # Accepting all or none leaves nothing to show, so the kinds are then at another threshold.
-    serves_all = theta is None and _accepts_all(certificate)
-    if serves_all and family == "two_threshold":
-        rejectors = {"fitted": single.rejector}
-    chosen, limits, theta_source = _rule(theta, rejectors, classifier.model_)
-    model = ScaledModel(
-        classifier.model_,
-        table.names,
-        chosen,
-        center,
-        scale,
-        certificate if not certificate.is_diagnostic and theta is None else None,
-        certificate if certificate.is_diagnostic else None,
-        encoding=encoding,
-        novelty=novelty,
-        rejects_novel=reject_novel,
-        limits=NO_LIMITS if serves_all else limits,
-    )
-    explained = whole.take(test_rows)
-    shown = ModelRule(classifier.model_, chosen, limits).explain(explained.X, rule)
-    projection = rg.projection(classifier.model_, explained.X, chosen, explained.y, rule=rule)
+    # Explain the test rows.
+    test = trained.test
+    shown, source = _rule_to_show(theta, certificate, families, goal.family, trained)
     return Study(
-        n=len(y),
-        n_train=len(training_rows),
-        n_validation=len(y) - len(training_rows) - len(test_rows),
-        n_test=len(test_rows),
+        n=len(data.y),
+        n_train=len(split.training),
+        n_validation=len(data.y) - len(split.training) - len(split.test),
+        n_test=len(split.test),
         kappa=kappa,
         kappa_source=kappa_source,
         d_p=d_p,
-        reject_cost=single.bound.reject_cost,
+        reject_cost=single.reject_cost,
         families=families,
         certificate=certificate,
-        certificate_test=certificate_test,
+        certificate_test=test.independent().risks(certificate.rejector, reject_cost, reject_novel),
         rows_needed=required_samples(
-            slack, d_p, single.bound.d_r, reject_risk=single.bound.reject_risk, **settings
+            slack, d_p, single.d_r, reject_risk=single.reject_risk, **of_bounds
         ),
-        theta=chosen,
-        theta_source=theta_source,
-        kinds=_kinds(shown, novel[test_rows] if reject_novel else None),
-        model=model,
-        by_threshold=rg.kinds_by_threshold(classifier.model_, explained.X, explained.y, rule=rule),
-        projection=projection,
-        n_groups=None if codes is None else sizes,
-        test_counts=test_counts,
-        validation_markers=markers,
-        n_novel=int(novel[test_rows].sum()),
-        notes=(*table.notes, *encoding.notes(table.columns)),
+        theta=shown.theta,
+        theta_source=source,
+        kinds=_kinds(shown.explain(test.X, rule), test.novel if reject_novel else None),
+        model=_model(data, trained, certificate, shown, theta is not None, reject_novel),
+        by_threshold=rg.kinds_by_threshold(shown.model, test.X, test.y, rule=rule),
+        projection=rg.projection(shown.model, test.X, shown.theta, test.y, rule=rule),
+        n_groups=None if groups is None else _n_groups(trained),
+        n_novel=int(test.novel.sum()),
+        notes=(*data.table.notes, *trained.encoding.notes(data.table.columns)),
+        **_of_diagnostic_test(certificate, trained),
+    )
+
+
+def _check_rule(goal: Goal, reject_novel: bool, theta: Any) -> None:
+    family_named(goal.family)
+    unproved = [name for name in goal.claim_names if name not in CLAIMS_WITH_NOVEL]
+    if reject_novel and unproved:
+        raise ValueError(f"reject_novel has no proof together with {unproved[0]}: give one of them")
+    if theta is not None and np.ndim(theta) == 0:
+        open_fraction("theta", theta)
+
+
+def _family_result(
+    family: str, trained: Trained, d_p: int, of_bounds: dict[str, Any]
+) -> FamilyResult:
+    """The published bounds need independent rows, and so get one of each group.
+
+    They hold for every classifier of its kind, and so for one trained on the other rows too.
+    """
+    gamma = of_bounds["reject_cost"]
+    validation = trained.validation.independent()
+    output = validation.output(family)
+    rejector = fit_rejector(validation.y, **output, reject_cost=gamma, family=family)
+    bound = vapnik_bound(
+        len(trained.training.independent().y),
+        d_p,
+        rejector.vc_dimension,
+        n_validation=len(validation.y),
+        reject_risk=validation.risks(rejector, gamma).reject_risk,
+        **of_bounds,
+    )
+    return FamilyResult(rejector, bound, trained.test.independent().risks(rejector, gamma))
+
+
+def _rule_to_show(
+    theta: Any,
+    certificate: Certificate,
+    families: dict[str, FamilyResult],
+    family: str,
+    trained: Trained,
+) -> tuple[ModelRule, str]:
+    """The first rule that neither accepts nor rejects every row, and where it is from."""
+    model = trained.classifier.model_
+    if theta is not None:
+        given = float(theta) if np.ndim(theta) == 0 else tuple(theta)
+        return ModelRule(model, given, None), "given"
+    if family == "two_threshold" and _accepts_all(certificate):
+        family = "threshold"  # the model's limits must accept all, which leaves it only a θ to show
+    rules = {"certificate": certificate.rejector, "fitted": families[family].rejector}
+    for source, rule in rules.items():
+        if isinstance(rule, Rejector) and not (accepts_all(rule) or accepts_none(rule)):
+            return ModelRule(model, *rule_of(rule, model)), source
+    return ModelRule(model, USUAL_THETA, None), "usual"
+
+
+def _model(
+    data: Data,
+    trained: Trained,
+    certificate: Certificate,
+    shown: ModelRule,
+    is_theta_given: bool,
+    reject_novel: bool,
+) -> ScaledModel:
+    """It serves the certified rule, unless the user's own θ takes the place of that."""
+    is_served = certificate.is_diagnostic or not is_theta_given
+    return ScaledModel(
+        shown.model,
+        data.table.names,
+        shown.theta,
+        trained.center,
+        trained.scale,
+        certificate if is_served else None,
+        encoding=trained.encoding,
+        novelty=trained.novelty,
+        rejects_novel=reject_novel,
+        limits=NO_LIMITS if is_served and _accepts_all(certificate) else shown.limits,
     )
 
 
@@ -311,93 +282,18 @@ def _kinds(explanation: rg.Explanation, barred: Mask | None) -> dict[str, int]:
     return counts | {"accepted": counts["accepted"] - n_novel, NOVEL: n_novel}
 
 
-def _goal(asked: dict[str, Any], reject_cost: float, classes: NDArray[Any]) -> dict[str, Any]:
-    """What the study's one certificate is to claim."""
-    if diagnosis.asks_for_test(asked):
-        return diagnosis.arguments_of_test(asked, classes, apart=("max_error",))
-    diagnosis.refuse_without_test(asked, *diagnosis.SETTINGS)
-    if asked["max_error"] is None:
-        return {"reject_cost": reject_cost}
-    return {"max_error": asked["max_error"]}
+def _n_groups(trained: Trained) -> dict[str, int]:
+    parts = {"training": trained.training, "validation": trained.validation, "test": trained.test}
+    return {name: int(part.drawn.sum()) for name, part in parts.items()}
 
 
-def _checked_groups(groups: ArrayLike, n_rows: int) -> Ints:
-    codes = group_codes(groups, n_rows)
-    if (n_groups := codes.max() + 1) < MIN_ROWS:
-        raise ValueError(f"a study needs at least {MIN_ROWS} groups, got {n_groups}")
-    return codes
-
-
-def _checked_classes(y: NDArray[Any], n_rows: int) -> NDArray[Any]:
-    if not MIN_ROWS <= len(y) == n_rows:
-        raise ValueError(
-            f"X and y must have the same number of rows, at least {MIN_ROWS}, "
-            f"got {n_rows} and {len(y)}"
-        )
-    classes = classes_in(y)
-    if not 2 <= len(classes) <= len(y) / 2:
-        raise ValueError(
-            "the labels must hold at least two classes, and no more than one for two rows, "
-            f"got {len(classes):,} in {len(y):,} rows"
-        )
-    return np.array(classes)
-
-
-def _kappa(
-    given: float | None, n: int, shape: tuple[int, int, int], confidence: float
-) -> tuple[float, str]:
-    """``shape`` counts the features, the classes and the prototypes of each."""
-    if given is not None:
-        return open_fraction("kappa", given), "given"
-    d_p = classifier_vc_dimension(*shape)
-    d_r = max(family.vc_dimension(shape[1]) for family in FAMILIES.values())
-    if n < d_p + d_r:
-        return USUAL_KAPPA, "usual"
-    return optimal_split(n, d_p, d_r, confidence=confidence).kappa, "kappa_0"
-
-
-def _scaler(X: Floats, y: NDArray[Any], training: Ints) -> tuple[Floats, Floats]:
-    if len(seen := classes_in(y[training])) < 2:
-        raise ValueError(
-            f"the {len(training):,} rows drawn for training are all of class {seen[0]!r}: "
-            "the study needs more rows of the other classes"
-        )
-    scaler = StandardScaler().fit(X[training])
-    return scaler.mean_, scaler.scale_
-
-
-def _family_result(
-    family: str, n_train: int, d_p: int, validation: Part, test: Part, settings: dict[str, Any]
-) -> FamilyResult:
-    gamma = settings["reject_cost"]
-    rejector = fit_rejector(**validation.arguments(family), reject_cost=gamma, family=family)
-    bound = vapnik_bound(
-        n_train,
-        d_p,
-        rejector.vc_dimension,
-        n_validation=len(validation.y),
-        reject_risk=validation.risks(rejector, gamma).reject_risk,
-        **settings,
-    )
-    return FamilyResult(rejector, bound, test.risks(rejector, gamma))
-
-
-def _check_rule(family: str, reject_novel: bool, theta: Any, is_test: bool) -> None:
-    is_plain = family_named(family).name == "threshold"
-    if is_test and (reject_novel or not is_plain):
-        name = "reject_novel" if reject_novel else f"family={family!r}"
-        raise ValueError(f"{name} has no proof together with a diagnostic test's claims")
-    if theta is not None and np.ndim(theta) == 0:
-        open_fraction("theta", theta)
-
-
-def _rule(
-    given: Any, rejectors: dict[str, Rejector], model: rg.PrototypeModel
-) -> tuple[Theta, Limits | None, str]:
-    """The first rule that neither accepts nor rejects every row, and where it is from."""
-    if given is not None:
-        return (float(given) if np.ndim(given) == 0 else tuple(given)), None, "given"
-    for source, rejector in rejectors.items():
-        if not (accepts_all(rejector) or accepts_none(rejector)):
-            return *rule_of(rejector, model), source
-    return USUAL_THETA, None, "usual"
+def _of_diagnostic_test(certificate: Certificate, trained: Trained) -> dict[str, Any]:
+    """The fields of a `Study` that only such a test has."""
+    if not certificate.is_diagnostic:
+        return {}
+    validation = trained.validation.independent()
+    marker = marker_of(validation.output("threshold"), certificate.positive)
+    return {
+        "test_counts": trained.test.independent().counts(certificate),
+        "validation_markers": (validation.y, marker),
+    }

@@ -1,4 +1,4 @@
-"""A study's table, and the novelty test that goes with its model."""
+"""A study's checked rows, and the novelty test that goes with its model."""
 
 import re
 from collections.abc import Sequence
@@ -6,14 +6,21 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from reject_geometry._common.arrays import Floats, Ints, Mask
+from reject_geometry._common.arrays import Floats, Ints, Mask, as_labels
 
 from .._core.checks import Finding, stop
+from .._core.checks.features import leak
 from .._core.checks.repeats import IDENTIFIER
+from .._core.columns import check_same_rows
+from .._core.labels import classes_in
+from .._core.partition import group_codes
 from .encoding import Cells, Encoding, columns_of, gaps, typed
+from .independence import check_rows
 from .novelty import Novelty
 
+MIN_ROWS = 8
 FAR = 1e6  # where an unseen category lies for the novelty test, in standard deviations
 _FEWEST_ROWS = 5  # that a novelty test can be learned from
 _SHORTEST_COUNT = 10  # fewer rows than this may count upwards by chance
@@ -69,6 +76,54 @@ class FeatureTable:
             n_categories = 1 if cells.dtype.kind == "f" else len(set(cells[~is_gap]))
             total += n_categories + bool(is_gap.any())
         return total
+
+
+@dataclass(frozen=True)
+class Data:
+    table: FeatureTable
+    y: NDArray[Any]
+    classes: NDArray[Any]
+    positions: Ints  # of each row's class
+    groups: Ints | None
+
+    @classmethod
+    def checked(
+        cls, X: Any, y: ArrayLike, groups: ArrayLike | None, feature_names: Sequence[str] | None
+    ) -> "Data":
+        check_same_rows(X=X, y=y, groups=groups)
+        table = FeatureTable.of(X, feature_names)
+        labels = as_labels("y", y)
+        classes = _checked_classes(labels, len(table))
+        positions = np.searchsorted(classes, labels)
+        codes = None if groups is None else _checked_groups(groups, len(labels))
+        all_columns = dict(zip(table.names, table.columns, strict=True))
+        table = table.without_identifiers(groups, is_frame=hasattr(X, "columns"))
+        check_rows(table.cells, labels, codes, all_columns, (X, y))
+        for name, cells in zip(table.names, table.columns, strict=True):
+            stop(leak(name, cells, positions))
+        return cls(table, labels, classes, positions, codes)
+
+
+def _checked_groups(groups: ArrayLike, n_rows: int) -> Ints:
+    codes = group_codes(groups, n_rows)
+    if (n_groups := codes.max() + 1) < MIN_ROWS:
+        raise ValueError(f"a study needs at least {MIN_ROWS} groups, got {n_groups}")
+    return codes
+
+
+def _checked_classes(y: NDArray[Any], n_rows: int) -> NDArray[Any]:
+    if not MIN_ROWS <= len(y) == n_rows:
+        raise ValueError(
+            f"X and y must have the same number of rows, at least {MIN_ROWS}, "
+            f"got {n_rows} and {len(y)}"
+        )
+    classes = classes_in(y)
+    if not 2 <= len(classes) <= len(y) / 2:
+        raise ValueError(
+            "the labels must hold at least two classes, and no more than one for two rows, "
+            f"got {len(classes):,} in {len(y):,} rows"
+        )
+    return np.array(classes)
 
 
 def _identifies(cells: Cells, groups: Any) -> bool:

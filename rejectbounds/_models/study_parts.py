@@ -9,18 +9,19 @@ from numpy.typing import NDArray
 from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .._certify.certificate import Certificate, without_novel
-from .._certify.certify import certify
 from .._certify.headline import NOVEL_ROWS_REJECTED
 from .._core.dealer import Lottery
-from .._core.labels import Label
-from .._core.outcomes import sample_of
-from .._rejectors.cutoffs import table_of
-from .._rejectors.rejector import Rejector
+from .._core.decided import Answers
+from .._core.sample import Sample
+from .._rejectors.cutoffs import results_of, table_of
 from .._rejectors.risk import Risks, risks
-from . import diagnosis
-from .independence import certified
-from .strengths import output_to_certify, predicted_and_accepted
+from .._rejectors.rule import Rule
+from .goal import Goal
+from .strengths import Output, output_to_certify, predicted_and_accepted
 
+MARKER = "signed RelSim"  # above 0 where the positive class is predicted
+# These still hold if some of the wrong answers that were certified are rejected instead.
+CLAIMS_WITH_NOVEL = ("reject_cost", "max_error")
 _LOWEST_SCORE = -1e30
 
 
@@ -32,14 +33,13 @@ class Part:
     y: NDArray[Any]
     groups: Ints | None
     drawn: Mask  # one row of each group, or every row if there are none
+    novel: Mask
     classifier: Any
     classes: NDArray[Any]
-    barred: Mask  # rejected as novel, whatever their scores
-    rejects_novel: bool = False
 
     def take(self, rows: Ints | Mask) -> "Part":
         groups = None if self.groups is None else self.groups[rows]
-        columns = {name: getattr(self, name)[rows] for name in ("X", "y", "drawn", "barred")}
+        columns = {name: getattr(self, name)[rows] for name in ("X", "y", "drawn", "novel")}
         return replace(self, groups=groups, **columns)
 
     def independent(self) -> "Part":
@@ -48,33 +48,53 @@ class Part:
     def error(self) -> float:
         return float(np.mean(self.classifier.predict(self.X) != self.y))
 
-    def arguments(self, family: str) -> dict[str, Any]:
-        return {"y_true": self.y} | output_to_certify(self.classifier, self.X, self.classes, family)
+    def output(self, family: str) -> Output:
+        return output_to_certify(self.classifier, self.X, self.classes, family)
 
-    def certified(self, family: str, lottery: Lottery, goal: dict[str, Any]) -> Certificate:
-        """A barred row counts as an error with the lowest score.
+    def risks(self, rule: Rule, reject_cost: float, reject_novel: bool = False) -> Risks:
+        y_pred, accepted = predicted_and_accepted(self.classifier, rule, self.X, rule.family)
+        accepted &= ~(self.novel & reject_novel)
+        return risks(self.y, y_pred, accepted, reject_cost=reject_cost)
+
+    def counts(self, test: Certificate) -> Ints:
+        """A diagnostic test's 3×2 table."""
+        y_pred, answered = predicted_and_accepted(
+            self.classifier, test.rejector, self.X, test.family
+        )
+        answers = Answers(answered, (y_pred == test.positive).astype(np.intp))
+        return table_of(self.y == test.positive, results_of(answers))
+
+    def certified(self, goal: Goal, lottery: Lottery, reject_novel: bool) -> Certificate:
+        # A test is certified on the same row of each group that the study's plots show.
+        rows = self.independent() if goal.is_test else self
+        output = rows.output(goal.family)
+        samples = rows._samples(goal, output)
+        if not reject_novel:
+            return goal.certified(samples, lottery)
+        certificate = goal.certified(rows._samples(goal, rows._novel_as_errors(output)), lottery)
+        return rows._rejecting_novel(certificate, samples[""])
+
+    def _samples(self, goal: Goal, output: Output) -> dict[str, Sample]:
+        return goal.samples(self.y, output, {"groups": self.groups}, MARKER)
+
+    def _novel_as_errors(self, output: Output) -> Output:
+        """A novel row becomes an error with the lowest score.
 
         Every threshold then rejects it, but for accepting all, for which an error is no better.
         """
-        arguments = self.arguments(family)
-        scores = arguments["scores"].copy()
-        classes = np.asarray(arguments["classes"])
-        barred = np.flatnonzero(self.barred)
-        wrong_column = np.argmax(classes != self.y[barred, None], axis=1)
-        scores[barred] = 2 * _LOWEST_SCORE
-        scores[barred, wrong_column] = _LOWEST_SCORE
-        y_pred = arguments["y_pred"].copy()
-        y_pred[barred] = classes[wrong_column]
-        changed = arguments | {"scores": scores, "y_pred": y_pred}
-        certificate = certified(
-            certify, lottery, **changed, family=family, groups=self.groups, **goal
-        )
-        if not self.rejects_novel:
-            return certificate
-        sample = sample_of(**arguments, by_prototype=family == "prototype_threshold")
+        scores, y_pred = output["scores"].copy(), output["y_pred"].copy()
+        classes = output["classes"]
+        novel = np.flatnonzero(self.novel)
+        wrong_column = np.argmax(classes != self.y[novel, None], axis=1)
+        scores[novel] = 2 * _LOWEST_SCORE
+        scores[novel, wrong_column] = _LOWEST_SCORE
+        y_pred[novel] = classes[wrong_column]
+        return {"scores": scores, "y_pred": y_pred, "classes": classes}
+
+    def _rejecting_novel(self, certificate: Certificate, real: Sample) -> Certificate:
+        """With the counts of the rule as it is served, on the real scores."""
         (part,) = certificate._parts.values()
-        answers = without_novel(part.rule._decide(sample.rows), self.barred, rejects_novel=True)
-        real = sample.sampled(None, self.groups)
+        answers = without_novel(part.rule._decide(real.rows), self.novel, rejects_novel=True)
         observed = part.of(part.rule, part.claims, part.method, part.n_certifying, real, answers)
         return replace(
             certificate,
@@ -82,20 +102,3 @@ class Part:
             assumptions=(*certificate.assumptions, NOVEL_ROWS_REJECTED),
             rejects_novel=certificate.certified,
         )
-
-    def risks(self, rejector: Rejector, reject_cost: float) -> Risks:
-        y_pred, accepted = predicted_and_accepted(
-            self.classifier, rejector, self.X, rejector.family
-        )
-        return risks(self.y, y_pred, accepted & ~self.barred, reject_cost=reject_cost)
-
-    def marker(self, positive: Label) -> Floats:
-        return diagnosis.marker_of(self.arguments("threshold")["scores"], self.classes, positive)
-
-    def tested(self, test: Certificate, reject_cost: float) -> tuple[Risks, Ints]:
-        """The risks of a diagnostic test's answers, and its 3×2 table."""
-        results = diagnosis.results_of(test, self.marker(test.positive))
-        y_pred = self.classifier.predict(self.X)
-        decided = diagnosis.answers(results, y_pred, self.classes, test.positive)
-        of_answers = risks(self.y, *decided, reject_cost=reject_cost)
-        return of_answers, table_of(self.y == test.positive, results)

@@ -64,8 +64,13 @@ def routed(router: Any, groups: Any, fit_params: dict[str, Any]) -> dict[str, An
     return fit_params | of_groups if splitter.consumes("split", ["groups"]) else fit_params
 
 
-def snapshot(frozen: Any) -> Any:
+def snapshot(frozen: Any, fit_params: dict[str, Any]) -> Any:
     """A copy, since its owner may fit the original again."""
+    if fit_params:
+        raise ValueError(
+            f"{next(iter(fit_params))} would have no effect: a frozen estimator is not "
+            "trained, and the promise is unweighted"
+        )
     try:
         return copy.deepcopy(frozen)
     except TypeError:  # it holds a handle, as a client of a served model does

@@ -126,7 +126,7 @@ def test_a_frozen_model_gets_the_certificate_of_its_marker():
     expected = rb.diagnostic.certify(Y, marker, groups=PATIENT, direction="rising", **CLAIMS)
     *hints, which_marker = model.certificate_.hints
     assert repr(expected.positive) in which_marker
-    assert replace(model.certificate_, hints=tuple(hints)) == expected
+    assert replace(model.certificate_, _hints=tuple(hints)) == expected
     names = {"positive": "ill", "negative": "well", "indeterminate": "?"}
     assert model.predict(X).tolist() == [names[it] for it in expected.decide(marker)]
 
@@ -212,3 +212,38 @@ def test_bad_requests_are_named(settings, data, cause):
         rb.RejectClassifier(GaussianNB(), **settings).fit(**data)
     with pytest.raises(ValueError, match=cause):
         rb.study(**data, **settings)
+
+
+@pytest.mark.parametrize(
+    ("call", "keyword", "advice"),
+    [
+        (rb.study, "max_eror", "Did you mean 'max_error'"),
+        (rb.study, "rank_by", "setting of a classifier's rule: give it to certify"),
+        (rb.study, "cutoffs", "setting of a diagnostic test: give it to diagnostic.certify"),
+        (rb.certify, "prevalence", "setting of a diagnostic test"),
+        (rb.certify, "min_npv", "claim about a diagnostic test"),
+        (rb.diagnostic.certify, "family", "setting of a classifier's rule"),
+        (rb.diagnostic.certify, "max_error", "claim about a classifier's rule"),
+    ],
+)
+def test_a_keyword_out_of_place_is_told_where_it_belongs(call, keyword, advice):
+    rows = (X, Y) if call is rb.study else (Y == "ill", norm.cdf(X[:, 0] - 1))
+    with pytest.raises(TypeError, match=advice):
+        call(*rows, groups=PATIENT, **{keyword: 0.1})
+
+
+def test_a_classifiers_other_claims_are_claims_without_a_parameter():
+    with pytest.raises(TypeError, match="Did you mean 'max_error'"):
+        rb.RejectClassifier(GaussianNB(), other_claims={"max_eror": 0.1}).fit(X, Y)
+    with pytest.raises(ValueError, match="max_error is a parameter of its own"):
+        rb.RejectClassifier(GaussianNB(), other_claims={"max_error": 0.1}).fit(X, Y)
+
+
+def test_a_study_caps_the_rejects_of_its_model_but_not_with_novel_rows():
+    rows, labels, _ = patients(2000, 3)
+    result = rb.study(rows, labels, max_reject=0.2, kappa=0.3)
+    assert result.certificate.max_reject == 0.2 and result.certificate.reject_cost is None
+    rejected = ~result.model.explain(GRID, overrule="units").accepted
+    assert 0.1 < (0.6 * OF_WELL + 0.4 * OF_ILL) @ rejected <= 0.2
+    with pytest.raises(ValueError, match="reject_novel has no proof together with max_reject"):
+        rb.study(rows, labels, max_reject=0.2, reject_novel=True)

@@ -83,7 +83,7 @@ def save_with_columns(result: Saved, path: StrPath, columns: Columns | None) -> 
 
 def has_promise(result: Saved) -> bool:
     if isinstance(result, ScaledModel):
-        return bool(result.certificate or result.test)
+        return bool(result.certificate)
     return not isinstance(result, PrototypeModel) and bool(result)
 
 

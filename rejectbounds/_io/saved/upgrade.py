@@ -171,12 +171,12 @@ def _model(saved: Content) -> PrototypeModel:
 
 def _scaled_model(saved: Content) -> ScaledModel:
     theta, columns, novelty, limits = map(saved.get, ("theta", "encoding", "novelty", "limits"))
+    certificate, test = saved["certificate"], saved.get("test")
     return ScaledModel(
         _model(saved),
         **{name: saved[name] for name in ("feature_names", "center", "scale")},
         theta=list(map(float, theta)) if isinstance(theta, list) else saved["theta"],
-        certificate=saved["certificate"] and _certificate(saved["certificate"]),
-        test=_test(saved["test"]) if saved.get("test") else None,
+        certificate=_test(test) if test else certificate and _certificate(certificate),
         encoding=Encoding(tuple(map(_column, columns))) if columns else None,
         novelty=Novelty(**novelty) if novelty else None,
         rejects_novel=saved.get("rejects_novel", False),

@@ -73,7 +73,7 @@ def test_a_diagnostic_study_leads_with_its_test_and_explain_applies_it(run):
     printed = run(f"{line} --save m.json --report r.html").stdout
     model = rb.load("m.json")
     assert printed.startswith(model.test.statement)
-    assert model.certificate is None
+    assert model.certificate is model.test
     page = Path("r.html").read_text(encoding="utf-8")
     assert page.index("On the validation rows") < page.index("On the test rows")
     answer = run(f"{line} --json")
