@@ -16,9 +16,6 @@ from .threshold_solver import ThresholdSolver
 
 Keywords = Mapping[str, Any]  # claims and settings, as the user names them
 
-# Any of these asks for a diagnostic test. A cap on rejects does not, since both solvers have one.
-TEST_CLAIMS = tuple(name for name, claim in CUTOFF_CLAIMS.items() if claim.rules_out is not None)
-
 
 def solver_for(keywords: Keywords, sample: Sample) -> Solver:
     """Two cut-offs for a marker, and otherwise thresholds. Any other keyword is a TypeError."""
@@ -51,19 +48,24 @@ def _cutoff_solver(claims: Keywords, settings: Keywords) -> Solver:
     )
 
 
+def claims_of_test() -> list[str]:
+    """Any of these asks for a diagnostic test. A cap on rejects does not: both solvers have one."""
+    return [name for name, claim in CUTOFF_CLAIMS.items() if claim.rules_out is not None]
+
+
 def asks_for_test(keywords: Keywords) -> bool:
-    return any(keywords.get(name) is not None for name in TEST_CLAIMS)
+    return any(keywords.get(name) is not None for name in claims_of_test())
 
 
 def of_one_solver(keywords: Keywords) -> dict[str, Any]:
     """For a front door that offers both solvers: the keywords that were given, all for one."""
     given = {name: value for name, value in keywords.items() if not _is_default(name, value)}
-    if of_test := [name for name in given if name in TEST_CLAIMS]:
+    if of_test := [name for name in given if name in claims_of_test()]:
         own = [*CUTOFF_CLAIMS, *CUTOFF_SETTINGS]
         fault = f"has no proof together with {of_test[0]}: give one of them"
     else:
         own = [*_request.keywords(), *THRESHOLD_SETTINGS]
-        fault = f"is for a diagnostic test: give one of {', '.join(TEST_CLAIMS)}"
+        fault = f"is for a diagnostic test: give one of {', '.join(claims_of_test())}"
     if others := [name for name in given if name not in own]:
         raise ValueError(f"{others[0]} {fault}")
     return given
