@@ -35,7 +35,8 @@ def predictions(classifier: Any, X: Any, method: str, scores: Floats) -> NDArray
         is_tuned = kind in (FixedThresholdClassifier, TunedThresholdClassifierCV)
         if is_tuned and method == _method_with_cutoff(classifier):
             tuned = copy.copy(classifier)
-            tuned.estimator_ = _Scored().fit(scores, classifier.classes_, method)
+            tuned.estimator_ = _Scored().fit(scores, classifier.classes_)
+            tuned.response_method = method
             return tuned.predict(X)
     return classifier.predict(X)
 
@@ -63,8 +64,12 @@ def _method_with_cutoff(tuned: Any) -> str:
 class _Scored(ClassifierMixin, BaseEstimator):
     """Stands in for the model under a tuned cut-off, with the scores that it has just given."""
 
-    def fit(self, scores: Floats, classes: NDArray[Any], method: str) -> "_Scored":
-        self.classes_ = classes
-        as_given = scores[:, 1] if method == "decision_function" else scores
-        setattr(self, method, lambda X: as_given)
+    def fit(self, scores: Floats, classes: NDArray[Any]) -> "_Scored":
+        self.scores_, self.classes_ = scores, classes
         return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        return self.scores_
+
+    def decision_function(self, X: Any) -> Floats:
+        return self.scores_[:, 1]

@@ -50,9 +50,9 @@ def predicted_and_accepted(
     y_pred = output["y_pred"]
     if isinstance(kind, Marker):
         positive = rule.classes[1]
-        answered, says_ill = rule._answers(rule._rows(marker_of(output, positive), None), segments)
+        answered, answer = rule._answers(rule._rows(marker_of(output, positive), None), segments)
         ill = classes.tolist().index(positive)
-        of_test = np.where(says_ill, ill, 1 - ill)
+        of_test = np.where(answer == 1, ill, 1 - ill)
         return classes[np.where(answered, of_test, np.searchsorted(classes, y_pred))], answered
     if kind.owners is None:
         rows = kind.measured(Rows.of(as_scores(output["scores"]), y_pred, rule.classes))
