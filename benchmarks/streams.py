@@ -102,9 +102,13 @@ def speed_row(n_before):
     monitor = rb.Monitor(certificate)
     monitor.update(scores=np.ones(n_before), correct=~stream(0.01, 0, n_before, 0, 0))
     batches = iter([~stream(0.01, 0, 100_000, 0, seed) for seed in (1, 2, 3)])
-    one = seconds(lambda: monitor.update(scores=[1.0], correct=[True]), 10, 200)
-    looking = seconds(lambda: monitor.update(scores=[1.0], correct=[True]).alarm, 10, 200)
-    deciding = seconds(lambda: certificate.accepts([1.0]), 10, 200)
+    calls = (
+        lambda: monitor.update(scores=[1.0], correct=[True]),
+        lambda: monitor.update(scores=[1.0], correct=[True]).alarm,
+        lambda: certificate.accepts([1.0]),
+    )
+    in_turns = [[seconds(call, 1, 200) for call in calls] for _ in range(10)]
+    one, looking, deciding = np.min(in_turns, axis=0)
     many = seconds(lambda: monitor.update(scores=np.ones(100_000), correct=next(batches)), 3)
     ratios = f"{one / deciding:.1f}", f"{looking / deciding:.1f}"
     return f"{n_before:,}", f"{1000 * one:.2f} ms", *ratios, f"{1000 * many:.0f} ms"
