@@ -11,6 +11,8 @@ import pathlib
 import numpy as np
 from click.testing import CliRunner
 from scipy.stats import binom
+from sklearn.base import clone
+from sklearn.naive_bayes import GaussianNB
 import rejectbounds as rb
 from rejectbounds._cli import main
 
@@ -41,6 +43,12 @@ assert validation.claims[0].estimate == np.mean(new_wrong * certificate.accepts(
 assert rb.validate(0.5, **worse, max_wrong=0.03, sequential=True).verdict == "refuted"
 assert not rb.Monitor(certificate).update(**new).alarm
 assert rb.Monitor(certificate).update(**worse).alarm
+
+X, y = rng.normal(2.0 * (np.arange(1500) % 2))[:, None], np.arange(1500) % 2
+result = rb.study(X, y, max_wrong=0.03, kappa=0.3)
+assert SENTENCE in result.certificate.statement and result.model.explain(X).certified
+model = clone(rb.RejectClassifier(GaussianNB(), other_claims={"max_wrong": 0.03})).fit(X, y)
+assert SENTENCE in model.certificate_.statement and model.certificate_.max_error is None
 
 plan = rb.plan_validation(max_wrong=0.03, coverage=0.5, expected_error=0.02)
 allowed = binom.ppf(0.05, plan.n, 0.03) - 1

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
+from .._certify.keywords import asks_for_test, claims_of_test
 from .._claims import CUTOFF_CLAIMS as CLAIMS
 from .._claims._cutoff_request import INDETERMINATE_WAYS
 from .._core.dealer import SplitSeed
 from .._core.labels import Label, classes_in
 from .._io.tables import Features, read_features
-from .._models.diagnosis import OWN_CLAIMS, asks_for_test
 from .._models.study import study
 from .._rejectors.families import KNOWN
 from .._report import study as shown
@@ -25,7 +25,7 @@ _FOR_PLOTS_AND_FILES = ("model", "by_threshold", "projection", "validation_marke
 _test_options = options.group(
     *(
         options.option(options.as_flag(name), type=options.RATE, help=CLAIMS[name].help)
-        for name in OWN_CLAIMS
+        for name in claims_of_test()
     ),
     options.option("--max-reject", type=options.RATE, help="Of a diagnostic test's results."),
     options.option(
@@ -114,11 +114,11 @@ def command(
 
 def _check_flags(flags: dict[str, Any], is_test: bool) -> None:
     if not is_test:
-        claims = ", ".join(map(options.as_flag, OWN_CLAIMS))
+        claims = ", ".join(map(options.as_flag, claims_of_test()))
         why = f"is for a diagnostic test: give one or more of {claims}"
         options.refuse(why, "max_reject", "prevalence", "indeterminate")
         return
-    first = options.typed(*OWN_CLAIMS)[0]
+    first = options.typed(*claims_of_test())[0]
     options.refuse(f"does not go with {first}, which asks for a diagnostic test", "max_error")
     if flags["min_sensitivity"] is None and flags["min_specificity"] is None:
         options.refuse("needs --min-sensitivity or --min-specificity", "indeterminate")

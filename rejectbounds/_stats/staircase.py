@@ -150,7 +150,8 @@ def _by_renewal(rows: Ints, errors: Ints, cap: float) -> Floats:
     log_chances = log_ways + k * math.log(cap) + hits * math.log1p(-cap)
     chances = np.zeros((top + 1, top + 2))
     chances[to, start] = np.exp(log_chances) * (k <= n)
-    return np.bincount(step, np.maximum(np.linalg.solve(chances[:, 1:], chances[:, 0]), 0))
+    first_passages = np.maximum(np.linalg.solve(chances[:, 1:], chances[:, 0]), 0)
+    return np.bincount(step, first_passages).astype(float)
 
 
 @cache

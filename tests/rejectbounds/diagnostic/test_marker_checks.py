@@ -1,6 +1,5 @@
 """Other units, codes for missing values, and headlines that are true alone."""
 
-import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,7 +10,7 @@ import pytest
 from scipy import stats
 
 import rejectbounds as rb
-from rejectbounds._io.saved.diagnostic import of_test, to_test
+from rejectbounds._core.checks.units import Spread
 from rejectbounds.diagnostic import certify, plan, plan_from_pilot
 
 BOTH = {"min_sensitivity": 0.9, "min_specificity": 0.9}
@@ -85,9 +84,9 @@ def test_a_marker_of_both_signs_in_larger_units():
 def test_a_file_without_quantiles_falls_back_on_its_range(law, shift, factor):
     ill, marker = law(0)
     test = certify(ill, marker + shift, **BOTH)
-    content = json.loads(json.dumps(of_test(test)))
-    del content["marker"]["spreads"], content["fresh_seed"], content["overruled"]
-    older = to_test(content)
+    of_both = Spread(len(marker), (marker.min() + shift, marker.max() + shift))  # as in version 2
+    kind = replace(test.marker, spreads=(of_both, of_both))
+    older = test._with_rules(lambda rule: replace(rule, score_kind=kind))
     marker = law(1, 1000)[1] + shift
     assert (older.decide(marker) == test.decide(marker)).all()
     assert check_that_stops(older.decide, marker * factor) == "units"
