@@ -8,7 +8,7 @@ from reject_geometry import PrototypeModel
 from ..._certify.certificate import Certificate
 from ..._models.scaled_model import ScaledModel
 from ..atomic import StrPath, WriteError
-from .codec import decoded, encoded
+from .codec import from_content, to_content
 from .document import VERSION, check_target, damaged, read_document, write_document
 from .upgrade import upgraded
 
@@ -78,7 +78,7 @@ def save_with_columns(result: Saved, path: StrPath, columns: Columns | None) -> 
         )
     # The statement and the rule are for people. Neither is read back.
     words = {it: getattr(result, it) for it in ("statement", "rule") if hasattr(result, it)}
-    write_document(path, words | {"result": encoded(result), "columns": columns})
+    write_document(path, words | to_content(result) | {"columns": columns})
 
 
 def has_promise(result: Saved) -> bool:
@@ -99,7 +99,7 @@ def holds_promise(path: StrPath) -> bool:
 def load_with_columns(path: StrPath) -> tuple[Saved, Columns | None]:
     content = read_document(path)
     try:
-        result = upgraded(content) if content["version"] < VERSION else decoded(content["result"])
+        result = upgraded(content) if content["version"] < VERSION else from_content(content)
         return result, content.get("columns")
-    except (KeyError, TypeError, ValueError, OverflowError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError, OverflowError, AttributeError) as error:
         raise damaged(path, f"{type(error).__name__}: {error}") from error

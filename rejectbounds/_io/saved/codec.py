@@ -2,10 +2,14 @@
 
 A dataclass is saved as its class's name and its fields. Those names are the format: before you
 change one, raise the version and extend `upgrade`.
+
+Each segment's part holds the same classes and column names, so a long tuple is saved once, in a
+list of shared ones, and is given by its position there.
 """
 
 import dataclasses
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -36,7 +40,25 @@ _RESULTS = (
 )
 
 
-def encoded(value: Any) -> Any:
+_LONG = 32  # items
+
+Shared = dict[int, tuple[int, Any]]  # by a tuple's id: its position, and its saved form
+
+
+def to_content(result: Any) -> dict[str, Any]:
+    shared: Shared = {}
+    return {"result": encoded(result, shared), "shared": [items for _, items in shared.values()]}
+
+
+def from_content(content: dict[str, Any]) -> Any:
+    shared: list[Any] = []
+    for items in content.get("shared", ()):
+        shared.append(decoded(items, shared))
+    return decoded(content["result"], shared)
+
+
+def encoded(value: Any, shared: Shared) -> Any:
+    """Long tuples are added to ``shared``, each after those that it holds."""
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float) and not math.isfinite(value):
@@ -44,32 +66,40 @@ def encoded(value: Any) -> Any:
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, np.ndarray):
-        return {"array": encoded(value.tolist()), "shape": value.shape}
+        return {"array": encoded(value.tolist(), shared), "shape": value.shape}
+    if isinstance(value, tuple) and len(value) >= _LONG:
+        if id(value) not in shared:
+            items = encoded(list(value), shared)
+            shared[id(value)] = len(shared), items
+        return {"shared": shared[id(value)][0]}
     if isinstance(value, tuple | list):
-        return [encoded(item) for item in value]
+        return [encoded(item, shared) for item in value]
     if isinstance(value, dict):  # the keys of a JSON object would turn every label into text
-        return {"pairs": encoded(list(value.items()))}
+        return {"pairs": encoded(list(value.items()), shared)}
     if dataclasses.is_dataclass(value):
-        fields = {key: encoded(getattr(value, name)) for key, name in _fields(type(value)).items()}
+        names = _fields(type(value))
+        fields = {key: encoded(getattr(value, name), shared) for key, name in names.items()}
         return {"type": type(value).__name__} | fields
     raise ValueError(f"labels must be text, ints, floats or booleans to be saved, got {value!r}")
 
 
-def decoded(saved: Any) -> Any:
+def decoded(saved: Any, shared: Sequence[Any] = ()) -> Any:
     """Only the classes listed here are ever made."""
     if isinstance(saved, list):
-        return tuple(map(decoded, saved))
+        return tuple(decoded(item, shared) for item in saved)
     if not isinstance(saved, dict):
         return saved
     if "float" in saved:
         return float(saved["float"])
+    if "shared" in saved:
+        return shared[saved["shared"]]
     if "array" in saved:
         return np.array(decoded(saved["array"])).reshape(saved["shape"])
     if "pairs" in saved:
-        return dict(decoded(saved["pairs"]))
+        return dict(decoded(saved["pairs"], shared))
     kind = _class_named(saved["type"])
     names = _fields(kind)
-    return kind(**{names[key]: decoded(it) for key, it in saved.items() if key != "type"})
+    return kind(**{names[key]: decoded(it, shared) for key, it in saved.items() if key != "type"})
 
 
 def _fields(kind: type) -> dict[str, str]:

@@ -68,9 +68,11 @@ def damaged(path: StrPath, reason: str) -> ValueError:
 
 
 def _parse(path: StrPath) -> Any:
+    data = bytearray()
     try:
-        with open(path, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
+        with open(path, "rb") as file:  # in blocks, since one read would set aside the whole limit
+            while len(data) <= MAX_BYTES and (block := file.read(2**20)):
+                data += block
     except OSError as error:
         raise ValueError(f"cannot read {os.fspath(path)!r}: {error.strerror}") from error
     _check_size(path, len(data))

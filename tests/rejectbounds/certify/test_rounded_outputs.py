@@ -123,7 +123,8 @@ def test_a_prediction_that_float32_changes_counts_as_wrong(goal, family):
     saturated = np.arange(1000) % 3 == 0
     strengths = np.where(saturated[:, None], [1 - 1e-8, 1 - 1e-9], [0.2, 0.9])
     truth = np.ones(1000, int)
-    certificate = rb.certify(truth, strengths, family=family, rng=0, **GOALS[goal])
+    settings = {"family": family, "rng": 0, "overrule": "predictions"}
+    certificate = rb.certify(truth, strengths, **settings, **GOALS[goal])
     assert_kept(certificate, GOALS[goal], truth, strengths.astype(np.float32))
 
 
@@ -131,7 +132,8 @@ def test_a_changed_prediction_meets_the_other_class_s_threshold():
     strengths = np.repeat([[0.6, 0.6 + 1e-9], [0.1, 0.9], [0.95, 0.1], [0.7, 0.1]], 500, axis=0)
     truth = np.repeat([1, 1, 0, 1], 500)
     goal = {"max_reject": 0.4}
-    certificate = rb.certify(truth, strengths, family="class_threshold", rng=0, **goal)
+    settings = {"family": "class_threshold", "rng": 0, "overrule": "predictions"}
+    certificate = rb.certify(truth, strengths, **settings, **goal)
     assert_kept(certificate, goal, truth, strengths.astype(np.float32))
 
 

@@ -26,3 +26,9 @@ def saved(path, n_segments, has_columns, n=2000):
 @pytest.mark.parametrize("has_columns", [False, True])
 def test_a_thousand_classes_in_ten_segments_make_a_small_file(has_columns, tmp_path):
     assert saved(tmp_path / "saved.json", 10, has_columns) < 2_000_000
+
+
+@pytest.mark.parametrize("has_columns", [False, True])
+def test_a_further_segment_does_not_repeat_the_classes(has_columns, tmp_path):
+    few, many = (saved(tmp_path / "saved.json", it, has_columns) for it in (10, 50))
+    assert (many - few) / 40 < len("".join(NAMES)) / 4

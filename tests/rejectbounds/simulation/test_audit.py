@@ -81,14 +81,17 @@ def test_a_certificate_that_claims_too_much_fails(monkeypatch, claim, methods):
     assert "FAILED" in result.statement
 
 
-def test_a_further_claim_is_audited_by_its_keyword(monkeypatch):
+def test_a_further_claim_is_audited_by_its_keyword(request):
     class WrongAmongAll(MaxError):
         name = "wrong_among_all"
 
-        def losses(self, error, accepted):
-            return error * accepted
+        def counted(self, rows):
+            return np.ones_like(rows.answered)
 
-    monkeypatch.setitem(CLAIMS, WrongAmongAll.name, WrongAmongAll)
+        def losses(self, rows):
+            return rows.loss * rows.answered
+
+    request.addfinalizer(lambda: CLAIMS.pop(WrongAmongAll.name))
     settings = {"sizes": 2000, "trials": 2, "checks": "certificates", "families": "threshold"}
     result = rb.audit(**settings, wrong_among_all=0.05)
     truth = {cell.method: cell.mean_truth for cell in result.cells}
