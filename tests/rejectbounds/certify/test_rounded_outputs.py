@@ -173,4 +173,4 @@ def test_the_band_of_crowded_scores_holds_that_of_every_rounding():
 def test_a_cap_by_class_counts_the_rows_that_rounding_may_hand_to_the_class():
     strengths = np.repeat([[0.9, 0.9 + 1e-9], [0.9, 0.1]], 500, axis=0)
     truth = np.repeat([1, 0], 500)
-    assert not rb.certify(truth, strengths, max_error={0: 0.05, 1: 1})
+    assert not rb.certify(truth, strengths, max_error={0: 0.05, 1: 1}, overrule="predictions")
