@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from .._io.tables import Scores, Table
 
 
-def check_outputs(outputs: Sequence[str | None], *inputs: str | None) -> None:
+def _check_outputs(outputs: Sequence[str | None], inputs: Sequence[str | None]) -> None:
     """Refuse now, before any long work, what could not be written afterwards."""
     seen: set[str] = set()
     for output in (path for path in outputs if path is not None):
@@ -40,13 +40,6 @@ def check_outputs(outputs: Sequence[str | None], *inputs: str | None) -> None:
             tempfile.TemporaryFile(dir=Path(target).parent).close()
         except OSError as error:
             raise ValueError(f"cannot write {output!r}: {error.strerror}") from error
-    flags = click.get_current_context().params
-    if flags.get("save") in set(outputs) - {None}:
-        from .._io.saved.document import check_target
-
-        check_target(flags["save"])
-    if flags.get("report") in set(outputs) - {None}:
-        check_replaceable(flags["report"], "a report of rejectbounds", _is_report)
 
 
 def _is_report(path: StrPath) -> bool:
@@ -60,17 +53,18 @@ def check_table_output(output: str | None, as_json: bool, *inputs: str) -> None:
     if output == "-" and as_json:
         raise ValueError("the table and --json cannot both go to standard output: use -o FILE")
     if output is not None and output != "-":
-        check_outputs([output], *inputs)
+        _check_outputs([output], inputs)
         check_suffix(output)
 
 
 @contextmanager
-def open_table(path: str, sheet: str | None) -> Iterator[Table]:
-    """The reader's notes are shown even after an error, which they may explain."""
+def open_table(path: str, sheet: str | None, *, is_sample: bool = True) -> Iterator[Table]:
+    """A sample is for conclusions from all its rows. Otherwise each row gets its own answer.
+
+    The reader's notes are shown even after an error, which they may explain.
+    """
     from .._io.tables import read_table
 
-    # A command with -o answers each row. The others draw conclusions from all of them.
-    is_sample = "output" not in click.get_current_context().params
     table = read_table(path, sheet=sheet, header=not typed("no_header"), is_sample=is_sample)
     try:
         yield table
@@ -80,22 +74,28 @@ def open_table(path: str, sheet: str | None) -> Iterator[Table]:
 
 
 def open_scores(path: str, flags: dict[str, Any]) -> tuple[Scores, list[str]]:
-    """Labelled scores and the reader's notes. The flags that name columns are removed."""
+    """Labelled scores and the reader's notes."""
     from .._io.tables import read_labelled
 
-    named = {name: flags.pop(name) for name in (*SCORE_FLAGS, *ROW_FLAGS) if name in flags}
-    with open_table(path, flags.pop("sheet")) as table:
+    named = {name: flags[name] for name in (*SCORE_FLAGS, *ROW_FLAGS) if name in flags}
+    with open_table(path, flags["sheet"]) as table:
         rows = read_labelled(table, loss_range=flags.get("loss_range"), **named)
         return rows, table.notes
 
 
-def save_result(result: Any, path: str | None, layout: dict[str, Any] | None = None) -> None:
+def save_result(
+    result: Any,
+    path: str | None,
+    layout: dict[str, Any] | None = None,
+    *,
+    require_all: bool = False,
+) -> None:
     """For `--save`, of a model, or a certificate and its layout. A failure keeps a working file."""
     if path is None:
         return
     from .._io.saved import has_promise, holds_promise, save_with_columns
 
-    succeeded = has_promise(result) and (not typed("require_all") or result.all_certified)
+    succeeded = has_promise(result) and (not require_all or result.all_certified)
     if not succeeded and holds_promise(path):
         note(f"{path} as it was, since this run failed. It holds an earlier result", "Kept")
         return
@@ -130,7 +130,7 @@ def page_options(figures: str | None = None) -> Decorator:
             "formats",
             type=click.Choice(["png", "svg", "pdf"], case_sensitive=False),
             multiple=True,
-            help="Repeatable.  [default: png]",
+            help="Of the plots. Repeatable.  [default: png]",
         ),
     )
 
@@ -155,6 +155,18 @@ class PageFiles:
     def paths(self) -> list[str]:
         report = [] if self.report is None else [self.report]
         return report + [path for _, path in self.figures]
+
+    def check(
+        self, *inputs: str | None, save: str | None = None, resume: str | None = None
+    ) -> None:
+        """That these files and the command's others can be written, and replace only their like."""
+        _check_outputs([save, resume, *self.paths], inputs)
+        if save is not None:
+            from .._io.saved.document import check_target
+
+            check_target(save)
+        if self.report is not None:
+            check_replaceable(self.report, "a report of rejectbounds", _is_report)
 
     def write(self, page: Page, notes: Sequence[str] = ()) -> None:
         from .._report.figures import save_figure

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from .._certify.certificate import Certificate
 from .._io.saved import load_with_columns
 from .._io.tables import (
-    Markers,
     Scores,
     Table,
     answers,
@@ -31,7 +30,7 @@ from .._streams.batch import MissingLabel
 from . import _options as options
 from ._diagnostic import marker_option
 from ._files import matched_scores, named_arguments
-from ._new_classes import advice_on_new_classes, with_new_classes
+from ._new_classes import advice_on_new_classes, check_predictions, with_new_classes
 
 _USUAL = {"label": ("label", "weak_label"), "correct": ("correct",), "loss": ("loss",)}
 _SCORE_FLAGS = ("prediction", "score", "probabilities")
@@ -43,6 +42,10 @@ _AS_EXPLAINED = {"score": "relsim", "prediction": "prediction"}
 log_options = options.group(
     *(options.label, options.correct, options.loss, options.score_columns),
     *(marker_option, options.by, options.allow_new_classes),
+)
+LOG_COLUMNS = (
+    *("--label", "--correct", "--loss", *options.SCORES),
+    *("--marker", "--by"),
 )
 
 
@@ -93,22 +96,17 @@ def read_log(
     if named["group"] is None and saved.get("group") and saved["group"] in table:
         named["group"] = saved["group"]
     column = _truth_column(table, role, flags[role], saved.get(role))
-    if certificate.is_diagnostic:
-        options.refuse("is not for a diagnostic test", "allow_new_classes")
-        classes = [it for it in (certificate.negative, certificate.positive) if it is not None]
-    else:
-        if flags["allow_new_classes"]:
-            prediction = flags["prediction"] or saved.get("prediction")
-            certificate = with_new_classes(certificate, table, prediction, column)
-        classes = list(certificate.rejector.classes)
+    if flags["allow_new_classes"]:
+        prediction = flags["prediction"] or saved.get("prediction")
+        certificate = with_new_classes(certificate, table, prediction, column)
+    classes = [it for it in certificate.rejector.classes if it is not None]
     loss_range = certificate.loss_range
     advice = advice_on_new_classes(certificate)
 
-    def read_rows() -> Scores | Markers:
+    def read_rows() -> Scores:
         rows = read_new_rows(table, certificate, saved, **named)
         _check_segments(table, rows)
-        if isinstance(rows, Scores):
-            _check_predictions(table, rows, classes, advice)
+        check_predictions(table, rows, certificate, advice)
         _check_not_an_output(table, rows, column)
         return rows
 
@@ -120,13 +118,11 @@ def read_log(
         raise columns.not_found(table, "truth", f"--{role} COLUMN")
     if column is not None and truth is not None:
         _refuse_answers(table, column, truth, rows, flags[role], saved.get(role))
-    if isinstance(rows, Scores):
-        answers.check_predictions(table, rows)
+    answers.check_predictions(table, rows)
     arguments = _arguments(rows, role, truth)
-    if not certificate.is_diagnostic:
-        arguments["scores"] = matched_scores(certificate, rows.scores)
-        if certificate.rejects_novel:
-            arguments["novel"] = _read_novel(table)
+    arguments["scores"] = matched_scores(certificate, rows.scores)
+    if certificate.rejects_novel:
+        arguments["novel"] = _read_novel(table)
     return Log(certificate, arguments, _layout(table, rows, role, column))
 
 
@@ -166,18 +162,15 @@ def read_plain_log(table: Table, flags: dict[str, Any]) -> Log:
     return Log(threshold, arguments, _layout(table, rows, role, column))
 
 
-def _arguments(rows: Scores | Markers, role: str, truth: Any) -> dict[str, Any]:
+def _arguments(rows: Scores, role: str, truth: Any) -> dict[str, Any]:
     arguments = {"y_true" if role == "label" else role: truth, "segments": rows.segments}
-    if isinstance(rows, Markers):
-        arguments["scores"] = rows.marker.values
-    else:
-        arguments |= {"scores": rows.scores, "y_pred": rows.y_pred}
+    arguments |= {"scores": rows.scores, "y_pred": rows.y_pred}
     if rows.groups is not None:
         arguments["groups"] = rows.groups
     return arguments
 
 
-def _layout(table: Table, rows: Scores | Markers, role: str, column: int | None) -> dict[str, Any]:
+def _layout(table: Table, rows: Scores, role: str, column: int | None) -> dict[str, Any]:
     return {role: None} | rows.layout | {role: None if column is None else table.columns[column]}
 
 
@@ -199,7 +192,7 @@ def _truth_column(table: Table, role: str, given: str | None, saved: str | None)
     return next((column for column in found if column is not None), None)
 
 
-def _check_not_an_output(table: Table, rows: Scores | Markers, truth: int | None) -> None:
+def _check_not_an_output(table: Table, rows: Scores, truth: int | None) -> None:
     names = [rows.layout.get(key) for key in ("prediction", "score", "marker", "by")]
     names += rows.layout.get("probabilities") or []
     if truth is not None:
@@ -244,14 +237,7 @@ def _known_labels(table: Table, column: int, classes: list[Any], advice: str) ->
     return labels.values(numbers)
 
 
-def _check_predictions(table: Table, rows: Scores, classes: list[Any], advice: str) -> None:
-    if rows.y_pred is not None and not (is_known := np.isin(rows.y_pred, classes)).all():
-        problem = f"is not among the certificate's classes {show(*classes)}{advice}"
-        column = table.position(rows.layout["prediction"])
-        raise table.error(int(np.argmin(is_known)), column, problem)
-
-
-def _check_segments(table: Table, rows: Scores | Markers) -> None:
+def _check_segments(table: Table, rows: Scores) -> None:
     is_text = [isinstance(it, str) for it in ([] if rows.segments is None else rows.segments)]
     if any(is_text) and not all(is_text):
         problem = "is text, but the certified segments are numbers: give a new one a number too"
@@ -259,13 +245,13 @@ def _check_segments(table: Table, rows: Scores | Markers) -> None:
 
 
 def _refuse_answers(
-    table: Table, column: int, truth: Any, rows: Scores | Markers, given: str | None, saved: Any
+    table: Table, column: int, truth: Any, rows: Scores, given: str | None, saved: Any
 ) -> None:
     """What was the truth's name in the certified table may be the predictions' in this one."""
     decisions = columns.named(table, _DECISION)
     is_guess = column in decisions or (given is None and table.columns[column] != saved)
-    if isinstance(rows, Markers):  # whose answers stand in the table as words
-        scores = rows.marker.values
+    if "marker" in rows.layout:  # whose answers stand in the table as words
+        scores = rows.scores
         texts = [f"coalesce(c{i}::VARCHAR, '')" for i in [column, *set(decisions) - {column}]]
         cells, *served = table.arrays(texts)
         truth = np.ma.array(cells, mask=truth.mask) if served and is_guess else truth

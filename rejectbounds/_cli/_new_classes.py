@@ -4,9 +4,14 @@ One threshold on a confidence never looks at the class, so its promise covers th
 """
 
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .._certify.certificate import Certificate
-from .._io.tables import Table, columns
+from .._io.tables import Scores, Table, columns
+from .._io.tables.cells import show
 from .._io.tables.gaps import is_filled, only_rows
 from .._io.tables.labels import Labels, read_label_column
 
@@ -30,8 +35,19 @@ def with_new_classes(
     for column in (columns.choose(table, prediction, "--prediction", "prediction"), truth):
         if column is not None and (is_given := is_filled(table, [column])).any():
             labels.read(read_label_column(only_rows(table, is_given), column))
-    classes = tuple(labels.values(range(len(labels.names))).tolist())
-    return certificate._with_rules(lambda rule: replace(rule, classes=classes))
+    return with_classes(certificate, labels.values(range(len(labels.names))))
+
+
+def with_classes(certificate: Certificate, classes: NDArray[Any]) -> Certificate:
+    return certificate._with_rules(lambda rule: replace(rule, classes=tuple(classes.tolist())))
+
+
+def check_predictions(table: Table, rows: Scores, certificate: Certificate, advice: str) -> None:
+    classes = certificate.rejector.classes
+    if rows.y_pred is not None and not (is_known := np.isin(rows.y_pred, classes)).all():
+        problem = f"is not among the certificate's classes {show(*classes)}{advice}"
+        column = table.position(rows.layout["prediction"])
+        raise table.error(int(np.argmin(is_known)), column, problem)
 
 
 def _fits_any_class(certificate: Certificate) -> bool:

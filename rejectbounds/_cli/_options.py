@@ -28,6 +28,17 @@ SCORE_FLAGS = (
 )
 ROW_FLAGS = ("correct", "loss", "by", "group")
 
+# For the commands' jobs and sections.
+TABLE = ("--sheet", "--no-header", "--overrule")
+SCORES = ("--prediction", "--score", "--probability")
+SCALES = ("--lower-is-surer", "--logit")
+PAGE = ("--report", "--figures", "--figure-format")
+RISKS = ("--train-error", "--reject-risk", "--reject-cost")
+RICHNESS = {
+    "How rich the classifier is": ("--d-p", "--features", "--classes", "--prototypes"),
+    "How rich the rejector is": ("--d-r", "--family"),
+}
+
 
 class _Rate(click.ParamType):
     name = "rate"
@@ -88,28 +99,41 @@ _overrule = option(
     multiple=True,
     expose_value=False,
     callback=_review,
-    help="Go on in spite of this check's finding, and record that. Repeatable.",
+    help="Go on although this check on the rows would stop, and record that. Repeatable.",
 )
-confidence = option("--confidence", type=RATE, default=0.95, help="That the promise is true.")
-seed = option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="For random choices.")
+confidence = option("--confidence", type=RATE, default=0.95, help="How sure the promise must be.")
+seed = option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", default=0, help="For random choices."
+)
 split_seed = option(
     "--seed",
     type=click.IntRange(0, 2**32 - 1),
+    metavar="N",
     callback=lambda context, parameter, seed: "auto" if seed is None else seed,
     help="For splitting rows.  [default: fixed by the rows, or fresh if they are much alike]",
 )
 method = option(
-    "--method", type=click.Choice(METHODS), default="vapnik", help="The published bound's C_p."
+    "--method",
+    type=click.Choice(METHODS),
+    default="vapnik",
+    help="The formula for the published bound's term for the classifier.",
 )
 prototypes = option("--prototypes", type=COUNT, default=1, help="Prototypes for each class.")
 sheet = group(
     option("--sheet", metavar="NAME", help="The sheet of an xlsx workbook."),
     # No command sees its value: `open_table` asks whether it was typed.
-    option("--no-header", is_flag=True, expose_value=False, help="Number the columns from 1."),
+    option(
+        "--no-header",
+        is_flag=True,
+        expose_value=False,
+        help="There is no row of names: number the columns from 1.",
+    ),
     _overrule,
 )
 label = option("--label", metavar="COLUMN", help="The true classes.")
-ignore = option("--ignore", metavar="COLUMN", multiple=True, help="No feature. Repeatable.")
+ignore = option(
+    "--ignore", metavar="COLUMN", multiple=True, help="A column that is no feature. Repeatable."
+)
 rule = option(
     "--rule",
     type=click.Choice(["pair", "hull"]),
@@ -126,7 +150,7 @@ _class_columns = group(
         "probabilities",
         metavar="[CLASS=]COLUMN",
         multiple=True,
-        help="Once for each class, or once for the positive one of two.",
+        help="A class's probability. Once for each class, or once for the positive one of two.",
     ),
     sheet,
 )
@@ -140,7 +164,7 @@ several_score_columns = group(
     _class_columns,
 )
 score_scale = group(
-    option("--lower-is-surer", is_flag=True, help="Of --score, as for an entropy or a distance."),
+    option("--lower-is-surer", is_flag=True, help="A low --score is the surer, as for an entropy."),
     option("--logit", metavar="[CLASS=]COLUMN", help="The log-odds of one of two classes."),
 )
 allow_new_classes = option(
@@ -162,7 +186,7 @@ cost = option(
     "costs",
     metavar="TRUE:PREDICTED=COST",
     multiple=True,
-    help="Once for each kind of error.",
+    help="What a kind of error costs. Once for each.",
 )
 by = option("--by", metavar="COLUMN", help="Segments, such as sites, each with its own rule.")
 group_column = option("--group", metavar="COLUMN", help="The patient, if one has several rows.")
@@ -208,8 +232,8 @@ def require(why: str, **values: Any) -> None:
 
 
 def refuse(why: str, *names: str) -> None:
-    """A flag that would have no effect is an error, lest the user believe that it had one."""
-    if flags := typed(*names, *(["no_header", "overrule"] if "sheet" in names else [])):
+    """For flags that do not fit what a file turns out to hold. Jobs refuse the others."""
+    if flags := typed(*names):
         raise ValueError(f"{flags[0]} {why}")
 
 

@@ -7,7 +7,7 @@ from . import _options as options
 from ._diagnostic import test_options
 from ._files import page_options
 from ._jobs import Job
-from ._options import COUNT, RATE, as_flag, option
+from ._options import COUNT, PAGE, RATE, SCALES, SCORES, TABLE, as_flag, option
 
 _MEASURES = {
     name.replace("min", "expected"): claim.measure
@@ -81,10 +81,7 @@ _RATES = ("--coverage", "--expected-error", "--predicted-share", "--segment-shar
 _DESIGN = ("--fixed", "--grouped")
 _SIZING = ("--power", "--dropout")
 _PUBLISHED = ("--d-p", "--features", "--classes", "--prototypes", "--method")
-_PAGE = ("--report", "--figures", "--figure-format")
 _PILOT = ("--pilot", "--pilot-confidence", "--label", "--positive", "--group")
-_TABLE = ("--sheet", "--no-header", "--overrule")
-_SCORES = ("--score", "--prediction", "--probability", "--logit", "--lower-is-surer")
 _OUTCOMES = ("--correct", "--loss", "--loss-range", "--cost")
 _TEST = (
     *map(as_flag, CUTOFF_CLAIMS),
@@ -98,36 +95,37 @@ FROM_RATES = Job(
     "a classifier's plan from expected rates",
     (
         *(*map(as_flag, ERROR_CLAIMS), "--max-risk", *_RATES, *_SIZING),
-        *(*_DESIGN, "--sequential", "--focused", *_PUBLISHED, *_PAGE),
+        *(*_DESIGN, "--sequential", "--focused", *_PUBLISHED, *PAGE),
     ),
 )
 FOR_SIZE = Job(
     "what a classifier's rows can prove",
     (
         *("--n", "--max-reject", "--reject-cost", *_RATES, "--power"),
-        *(*_DESIGN, "--focused", *_PUBLISHED, *_PAGE),
+        *(*_DESIGN, "--focused", *_PUBLISHED, *PAGE),
     ),
     asked_by=["--n"],
 )
 FROM_PILOT = Job(
     "a classifier's plan from a pilot",
     (
-        *(*_PILOT, *_SCORES, *_OUTCOMES, "--by", *_TABLE, *map(as_flag, keywords()), "--max-risk"),
-        *("--family", "--coverage", *_SIZING, "--focused", *_PUBLISHED, *_PAGE),
+        *(*_PILOT, *SCORES, *SCALES, *_OUTCOMES, "--by", *TABLE),
+        *(*map(as_flag, keywords()), "--max-risk"),
+        *("--family", "--coverage", *_SIZING, "--focused", *_PUBLISHED, *PAGE),
     ),
     asked_by=["--pilot"],
 )
 TEST_FROM_RATES = Job(
-    "a diagnostic test's plan from expected rates", (*_TEST_RATES, "--width", *_SIZING, *_PAGE)
+    "a diagnostic test's plan from expected rates", (*_TEST_RATES, "--width", *_SIZING, *PAGE)
 )
 TEST_FOR_SIZE = Job(
     "a diagnostic test's power with a given size",
-    (*_GIVEN, *_TEST_RATES, "--dropout", *_PAGE),
+    (*_GIVEN, *_TEST_RATES, "--dropout", *PAGE),
     asked_by=_GIVEN,
 )
 TEST_FROM_PILOT = Job(
     "a diagnostic test's plan from a pilot",
-    (*_PILOT, "--marker", "--seed", *_TABLE, *_TEST, "--fixed", *_SIZING, *_PAGE),
+    (*_PILOT, "--marker", "--seed", *TABLE, *_TEST, "--fixed", *_SIZING, *PAGE),
     asked_by=["--pilot"],
     only_with={"--fixed": "--cutoffs", "--seed": "--group"},
 )

@@ -1,44 +1,42 @@
 """`rejectbounds apply`."""
 
 from collections import Counter
-from dataclasses import dataclass
 from typing import Any
 
 import click
 import numpy as np
 from numpy.typing import NDArray
 
+from reject_geometry._common.arrays import Ints
+
 from .._certify.certificate import Certificate
 from .._core.checks import Finding, stop
+from .._core.decided import Answers
 from .._core.missing import ON_MISSING
 from .._io.saved import load_with_columns
-from .._io.tables import Markers, Scores, Table, read_new_rows
+from .._io.tables import Scores, Table, read_new_rows
 from .._io.tables.answers import other_predictions
 from .._io.tables.cells import show
 from .._io.tables.gaps import read_whole_rows
 from .._io.tables.output import write_output
-from .._rejectors.cutoffs import INDETERMINATE, RESULTS
+from .._rejectors.cutoffs import RESULTS, results_of
 from .._report.blocks import share
 from .._report.certificate import columns_used
 from . import _options as options
 from ._diagnostic import marker_option
 from ._files import check_table_output, matched_scores, open_table
-from ._new_classes import ADVICE
+from ._jobs import JobsCommand
+from ._new_classes import ADVICE, check_predictions, with_classes
 from ._output import FAILED, note, say, say_json
 
-
-@dataclass(frozen=True)
-class _Decided:
-    accepted: NDArray[np.bool_]
-    decision: NDArray[Any] | None  # None without classes
-
-    def fill(self, rows: NDArray[np.bool_], part: "_Decided") -> None:
-        self.accepted[rows] = part.accepted
-        if self.decision is not None:
-            self.decision[rows] = part.decision
+_SECTIONS = {
+    "Columns, if not named as when certified": (*options.SCORES, "--marker", "--by"),
+    "The rows": ("--on-missing", "--allow-new-classes", *options.TABLE),
+    "Output": ("--output", "--json"),
+}
 
 
-@click.command("apply")
+@click.command("apply", cls=JobsCommand, sections=_SECTIONS)
 @click.argument("saved", metavar="CERTIFICATE")
 @click.argument("file")
 @options.output
@@ -59,6 +57,7 @@ def command(
     output: str | None,
     sheet: str | None,
     on_missing: str,
+    allow_new_classes: bool,
     as_json: bool,
     **flags: Any,
 ) -> None:
@@ -81,39 +80,40 @@ def command(
             "the promise is for a rule that also rejects novel rows, which scores do not show: "
             "give the study's saved model and the features to `rejectbounds explain`"
         )
-    with open_table(file, sheet) as table:
-        if certificate.is_diagnostic:
-            why = "is not for a diagnostic test, whose column is named with --marker"
-            options.refuse(why, *options.SCORE_FLAGS, "allow_new_classes")
-        allow_new = flags.pop("allow_new_classes")
+    if allow_new_classes and certificate.is_diagnostic:
+        raise ValueError("--allow-new-classes is not for a diagnostic test")
+    with open_table(file, sheet, is_sample=False) as table:
         rows, scored, has_score = read_whole_rows(
             table,
             lambda part: read_new_rows(part, certificate, layout, **flags),
             skip=on_missing == "reject",
             advice="To reject such rows, use --on-missing reject",
         )
-        decided = _all_rejected(certificate, len(table))
-        if rows is not None and certificate.is_diagnostic:
-            decided.fill(has_score, _by_test(certificate, rows))
-        elif rows is not None:
-            decided.fill(has_score, _by_rejector(certificate, rows, scored, allow_new))
-        added: dict[str, Any] = {"accepted": decided.accepted}
-        added |= {} if decided.decision is None else {"decision": decided.decision}
+        answers = Answers(np.zeros(len(table), bool), np.zeros(len(table), np.intp))
+        rule = certificate.rejector
+        if rows is not None:
+            serving = _for_predictions(certificate, rows, scored, allow_new_classes)
+            rule = serving.rejector
+            _fill(answers, np.flatnonzero(has_score), serving, rows)
+            stop(_other_predictions(scored, rows, answers.answered[has_score]))
+        added: dict[str, Any] = {"accepted": answers.answered}
+        if certificate.judged_by == "labels":
+            added["decision"] = _cells(rule._as_decisions(answers))
         if output is not None or not as_json:
             write_output(table, added, output)
 
     used = {} if rows is None else rows.layout
     without_rule = _without_rule(certificate, None if rows is None else rows.segments)
     _warn_of(without_rule)
-    results = _results(certificate, decided)
-    n = len(decided.accepted)
+    results = _results(certificate, answers)
+    n = len(answers.answered)
     n_missing = n - int(has_score.sum())
     if n_missing:
         first = table.place(int(np.argmin(has_score)))
         note(
             f"{n_missing:,} of {n:,} rows have no score and get no answer, first {first}", "Warning"
         )
-    n_accepted = int(decided.accepted.sum())
+    n_accepted = int(answers.answered.sum())
     if as_json:
         counts = {"n": n, "n_accepted": n_accepted, "coverage": n_accepted / n}
         counts["n_missing"] = n_missing
@@ -133,45 +133,46 @@ def command(
         raise SystemExit(FAILED)
 
 
-def _all_rejected(certificate: Certificate, n: int) -> _Decided:
-    accepted = np.zeros(n, bool)
-    if certificate.is_diagnostic:
-        return _Decided(accepted, np.array(RESULTS)[np.full(n, INDETERMINATE)])
-    return _Decided(accepted, np.full(n, None) if certificate.judged_by == "labels" else None)
+def _for_predictions(
+    certificate: Certificate, rows: Scores, table: Table, allow_new: bool
+) -> Certificate:
+    """With the rows' new classes if they are allowed, which one threshold never looks at."""
+    if rows.y_pred is None or len(rows.classes) == len(certificate.rejector.classes):
+        return certificate
+    is_one_threshold = certificate.family == "threshold"
+    if is_one_threshold and allow_new:
+        return with_classes(certificate, rows.classes)
+    check_predictions(table, rows, certificate, ADVICE if is_one_threshold else "")
+    return certificate
 
 
-def _results(certificate: Certificate, decided: _Decided) -> dict[str, int]:
+def _fill(answers: Answers, places: Ints, certificate: Certificate, rows: Scores) -> None:
+    """Put the rows' answers in these places. Rows of a new segment keep none."""
+    known = _in_known_segment(certificate, rows.segments)
+    if not len(places := places[known]):
+        return
+    scores = matched_scores(certificate, rows.scores[known])
+    y_pred = None if rows.y_pred is None else rows.y_pred[known]
+    segments = None if rows.segments is None else rows.segments[known].tolist()
+    served = certificate.rejector._served(scores, y_pred, segments, "raise")
+    for whole, part in zip(answers, served, strict=True):
+        if whole is not None and part is not None:
+            whole[places] = part
+
+
+def _cells(decisions: NDArray[Any]) -> NDArray[Any]:
+    """A masked decision is an empty cell."""
+    if not np.ma.isMaskedArray(decisions):
+        return decisions
+    return np.where(np.ma.getmaskarray(decisions), np.array(None), np.ma.getdata(decisions))
+
+
+def _results(certificate: Certificate, answers: Answers) -> dict[str, int]:
     """How many got each result of a diagnostic test."""
     if not certificate.is_diagnostic:
         return {}
-    return {result: int(np.sum(decided.decision == result)) for result in RESULTS}
-
-
-def _by_test(test: Certificate, rows: Markers) -> _Decided:
-    known = _in_known_segment(test, rows.segments)
-    decision = np.full(len(rows.marker.values), RESULTS[INDETERMINATE])
-    segments = None if rows.segments is None else rows.segments[known].tolist()
-    if segments != []:
-        decision[known] = test.decide(rows.marker.values[known], segments=segments)
-    return _Decided(decision != RESULTS[INDETERMINATE], decision)
-
-
-def _by_rejector(certificate: Certificate, rows: Scores, table: Table, allow_new: bool) -> _Decided:
-    y_pred = _known_predictions(certificate, rows, table, allow_new)
-    known = _in_known_segment(certificate, rows.segments)
-    accepted = np.zeros(len(rows.scores), bool)
-    segments = None if rows.segments is None else rows.segments[known].tolist()
-    if segments != []:
-        y_pred = None if y_pred is None else y_pred[known]
-        scores = matched_scores(certificate, rows.scores[known])
-        accepted[known] = certificate.accepts(scores, y_pred, segments=segments)
-    if certificate.judged_by != "labels":
-        return _Decided(accepted, None)
-    predicted = rows.y_pred
-    if predicted is None:
-        stop(_other_predictions(table, rows, accepted))
-        predicted = rows.classes[rows.scores.argmax(axis=1)]
-    return _Decided(accepted, np.where(accepted, predicted, np.array(None)))
+    counts = np.bincount(results_of(answers), minlength=len(RESULTS))
+    return dict(zip(RESULTS, counts.tolist(), strict=True))
 
 
 def _other_predictions(table: Table, rows: Scores, accepted: NDArray[np.bool_]) -> Finding | None:
@@ -217,20 +218,3 @@ def _warn_of(without_rule: dict[str, dict[Any, int]]) -> None:
         if counts:
             rows = f"Rows rejected: {sum(counts.values()):,}"
             note(f"no answer in segments that {reasons[key]}: {show(*counts)}. {rows}", "Warning")
-
-
-def _known_predictions(
-    certificate: Certificate, rows: Scores, table: Table, allow_new: bool
-) -> NDArray[Any] | None:
-    """None if they hold new classes, which one threshold can decide without them."""
-    known = certificate.rejector.classes
-    if rows.y_pred is None or len(rows.classes) == len(known):
-        return rows.y_pred
-    one_threshold = certificate.family == "threshold"
-    if one_threshold and allow_new:
-        return None
-    raise table.error(
-        int(np.argmin(np.isin(rows.y_pred, known))),
-        table.position(rows.layout["prediction"]),
-        f"is not among the certificate's classes {show(*known)}{ADVICE if one_threshold else ''}",
-    )

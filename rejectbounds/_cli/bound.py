@@ -7,10 +7,17 @@ import click
 from .._report import published
 from .._vc.bound import vapnik_bound
 from . import _options as options
+from ._jobs import JobsCommand
 from ._output import say, say_json
 
+_SECTIONS = {
+    "What was observed": ("--n", "--n-validation", *options.RISKS),
+    **options.RICHNESS,
+    "The bound": ("--confidence", "--method", "--json"),
+}
 
-@click.command("bound")
+
+@click.command("bound", cls=JobsCommand, sections=_SECTIONS)
 @options.option(
     "-n", "--n", type=options.COUNT, required=True, help="Rows; with two samples, training rows."
 )

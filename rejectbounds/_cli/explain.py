@@ -7,24 +7,31 @@ import click
 from reject_geometry import PrototypeModel
 
 from .._io.saved import load
-from .._io.tables import Table, read_named_features
+from .._io.tables import Table, read_cells, read_named_features
 from .._io.tables.cells import show
-from .._io.tables.mixed import read_cells
 from .._io.tables.output import write_output
 from .._models.scaled_model import ScaledModel
 from .._report.explanation import ExplainedRows, weightiest_features
 from . import _options as options
 from ._files import check_table_output, open_table
+from ._jobs import JobsCommand
 from ._output import FAILED, say, say_json
 
+_SECTIONS = {
+    "Why a row is rejected": ("--theta", "--rule", "--top"),
+    "What would get it accepted": ("--metric", "--frozen", "--bounds"),
+    "The rows": options.TABLE,
+    "Output": ("--output", "--json"),
+}
 
-@click.command("explain")
+
+@click.command("explain", cls=JobsCommand, sections=_SECTIONS)
 @click.argument("saved", metavar="MODEL")
 @click.argument("file")
 @options.option(
     "-o", "--output", metavar="FILE", help="Every row: .csv, .tsv, .parquet, .xlsx or -"
 )
-@options.option("--theta", type=options.RATE, help="Instead of the model's threshold on RelSim.")
+@options.option("--theta", type=options.RATE, help="Another threshold on the model's confidence.")
 @options.rule
 @options.option(
     "--metric",
@@ -69,7 +76,7 @@ def command(
     model = load(saved)
     if not isinstance(model, ScaledModel | PrototypeModel):
         raise ValueError(f"{saved!r} holds a certificate, not a model: use `rejectbounds apply`")
-    with open_table(file, sheet) as table:
+    with open_table(file, sheet, is_sample=False) as table:
         model = _at_theta(model, theta, table)
         X = _read(table, model)
         explanation = model.explain(X, rule=rule)

@@ -8,8 +8,9 @@ from .._io.tables.gaps import read_whole_rows
 from .._report import streams as shown
 from .._streams.monitor import Monitor
 from . import _options as options
-from ._files import PageFiles, check_outputs, open_table, page_options
-from ._log import in_terms_of, load_certificate, log_options, read_log
+from ._files import PageFiles, open_table, page_options
+from ._jobs import JobsCommand
+from ._log import LOG_COLUMNS, in_terms_of, load_certificate, log_options, read_log
 from ._output import FAILED, say, say_json
 
 _IN_JSON = (
@@ -17,15 +18,21 @@ _IN_JSON = (
     *("warning", "warning_at", "shares", "false_alarm", "rule", "assumptions"),
     *("statement", "unchecked"),
 )
+_SECTIONS = {
+    "The alarm": ("--false-alarm",),
+    "Columns, if not named as when certified": LOG_COLUMNS,
+    "The rows": ("--on-missing", "--allow-new-classes", *options.TABLE),
+    "Output": (*options.PAGE, "--json"),
+}
 
 
-@click.command("monitor")
+@click.command("monitor", cls=JobsCommand, sections=_SECTIONS)
 @click.argument("saved", metavar="CERTIFICATE")
 @click.argument("file", metavar="LOG")
 @options.option(
     "--false-alarm",
     type=options.RATE,
-    help="The chance of ever raising it falsely.  [default: 1 - the certificate's confidence]",
+    help="The chance of ever raising a false one.  [default: 1 - the certificate's confidence]",
 )
 @options.option(
     "--on-missing",
@@ -48,7 +55,7 @@ def command(saved: str, file: str, as_json: bool, **flags: Any) -> None:
     rejectbounds monitor certificate.json log.csv --report monitor.html
     """
     files = PageFiles.take(flags, shown.FIGURES)
-    check_outputs(files.paths, saved, file)
+    files.check(saved, file)
     certificate, layout = load_certificate(saved)
     with open_table(file, flags["sheet"]) as whole:
         log, table, is_read = read_whole_rows(

@@ -19,7 +19,7 @@ from . import _caps as caps
 from . import _options as options
 from . import _plan_flags as jobs
 from ._costs import cost_matrix
-from ._files import PageFiles, check_outputs, named_arguments, open_scores, open_table
+from ._files import PageFiles, named_arguments, open_scores, open_table
 from ._jobs import JobsCommand, current_job
 from ._output import FAILED, note, say, say_json
 
@@ -52,7 +52,7 @@ def command(as_json: bool, **flags: Any) -> None:
     if current_job() is jobs.PUBLISHED:
         return _for_the_published_bound(flags, as_json)
     files = PageFiles.take(flags, shown.FIGURES)
-    check_outputs(files.paths, flags["pilot"])
+    files.check(flags["pilot"])
     plan, notes = _PLANNERS[current_job()](flags)
     column_flags = options.repeated(*options.SCORE_FLAGS, "correct")
     if files.paths:

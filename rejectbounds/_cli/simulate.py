@@ -20,31 +20,68 @@ from .._simulation.presets import NAMES
 from .._simulation.split import simulate_split
 from .._simulation.world import Population, World
 from . import _options as options
-from ._files import PageFiles, check_outputs, open_table, page_options
+from ._files import PageFiles, open_table, page_options
+from ._jobs import Job, JobsCommand
 from ._output import FAILED, say, say_json
 
 _AUDIT_ONLY = ("checks", "max_error", "max_reject", "kappa")
+_WITH_DATA = dict.fromkeys(("--label", "--ignore", *options.TABLE), "--data")
+_JOBS = [
+    Job("an audit", ("--check", "--max-error", "--max-reject", "--kappa"), only_with=_WITH_DATA),
+    Job("a search for the best split", ["--split"], asked_by=["--split"], only_with=_WITH_DATA),
+]
+_SECTIONS = {
+    "Where the rows come from": ("--world", "--data", *_WITH_DATA),
+    "Each trial": ("--n", "--family", "--prototypes", "--reject-cost", "--confidence"),
+    "The run": ("--trials", "--seed", "--jobs", "--resume"),
+    "Output": (*options.PAGE, "--json"),
+}
 
 
-@click.command("simulate")
-@options.option("--world", "worlds", type=click.Choice(NAMES), multiple=True, help="Repeatable.")
+@click.command("simulate", cls=JobsCommand, jobs=_JOBS, sections=_SECTIONS)
+@options.option(
+    "--world",
+    "worlds",
+    type=click.Choice(NAMES),
+    multiple=True,
+    help="A built-in population. Repeatable.",
+)
 @options.option("--data", metavar="FILE", help="A table of features and labels, as a world.")
 @options.label
 @options.ignore
 @options.sheet
-@options.option("--split", is_flag=True, help="Find the best kappa, instead of auditing.")
+@options.option("--split", is_flag=True, help="Find the best share of rows to train on.")
 @options.option(
     "-n", "--n", "sizes", type=options.COUNT, multiple=True, help="Rows of a trial. Repeatable."
 )
-@options.option("--trials", type=options.COUNT, default=TRIALS, help="For each cell.")
-@options.option("--check", "checks", type=click.Choice(CHECKS), multiple=True, help="Repeatable.")
+@options.option("--trials", type=options.COUNT, default=TRIALS, help="For each world and size.")
 @options.option(
-    "--family", "families", type=click.Choice(KNOWN_FAMILIES), multiple=True, help="Repeatable."
+    "--check",
+    "checks",
+    type=click.Choice(CHECKS),
+    multiple=True,
+    help="The promises to audit. Repeatable.",
+)
+@options.option(
+    "--family",
+    "families",
+    type=click.Choice(KNOWN_FAMILIES),
+    multiple=True,
+    help="The form of the rule. Repeatable.",
 )
 @options.prototypes
-@options.option("--reject-cost", type=options.RATE, default=0.2, help="An error costs 1.")
-@options.option("--max-error", type=options.RATE, default=0.05, help="The cap to certify.")
-@options.option("--max-reject", type=options.RATE, default=0.2, help="The cap to certify.")
+@options.option(
+    "--reject-cost",
+    type=options.RATE,
+    default=0.2,
+    help="The cost of a reject, where an error costs 1.",
+)
+@options.option(
+    "--max-error", type=options.RATE, default=0.05, help="The cap on errors to certify."
+)
+@options.option(
+    "--max-reject", type=options.RATE, default=0.2, help="The cap on rejects to certify."
+)
 @options.option("--kappa", type=options.RATE, default=0.5, help="The share of rows that train.")
 @options.confidence
 @options.seed
@@ -65,7 +102,7 @@ def command(
     rejectbounds simulate --data patients.csv --label diagnosis --split
     """
     files = PageFiles.take(flags, shown.SPLIT_FIGURES if split else shown.AUDIT_FIGURES)
-    check_outputs([flags["path"], *files.paths], data)
+    files.check(data, resume=flags["path"])
     worlds, notes = _worlds(data, *map(flags.pop, ("worlds", "label", "ignore", "sheet")))
     flags |= {"estimator": None if prototypes == 1 else GMLVQ(prototypes), "rng": seed}
     if split:
@@ -93,7 +130,6 @@ def _worlds(
 ) -> tuple[list[World | str], list[str]]:
     """The worlds, and the reader's notes."""
     if data is None:
-        options.refuse("goes only with --data", "label", "ignore", "sheet")
         return list(names or NAMES[:1]), []
     with open_table(data, sheet) as table:
         rows = read_features(table, label=label, ignore=ignore)
@@ -107,7 +143,6 @@ def _split(
     as_json: bool,
     flags: dict[str, Any],
 ) -> None:
-    options.refuse("does not go with --split", *_AUDIT_ONLY)
     sizes = flags.pop("sizes") or [None]
     families = flags.pop("families") or ["threshold"]
     if max(map(len, (worlds, sizes, families))) > 1:

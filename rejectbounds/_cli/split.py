@@ -7,10 +7,17 @@ import click
 from .._report import published
 from .._vc.split import optimal_split, tightest_split
 from . import _options as options
+from ._jobs import JobsCommand
 from ._output import say, say_json
 
+_SECTIONS = {
+    "The split": ("--n", "--confidence", "--json"),
+    **options.RICHNESS,
+    "For the split with the least bound": (*options.RISKS, "--method"),
+}
 
-@click.command("split")
+
+@click.command("split", cls=JobsCommand, sections=_SECTIONS)
 @options.option("-n", "--n", type=options.COUNT, required=True, help="The rows to split.")
 @options.dimensions
 @options.risks(required=False)

@@ -5,9 +5,8 @@ from typing import Any
 
 import click
 
-from .._certify.keywords import asks_for_test, claims_of_test
-from .._claims import CUTOFF_CLAIMS as CLAIMS
-from .._claims._cutoff_request import INDETERMINATE_WAYS
+from .._claims import CLAIMS, CUTOFF_CLAIMS
+from .._claims._request import keywords
 from .._core.dealer import SplitSeed
 from .._core.labels import Label, classes_in
 from .._io.tables import Features, read_features
@@ -15,53 +14,90 @@ from .._models.study import study
 from .._rejectors.families import KNOWN
 from .._report import study as shown
 from .._report.study_of_test import accuracy_on_test_rows
+from . import _diagnostic as diagnostic
 from . import _options as options
 from ._caps import class_named
-from ._files import PageFiles, check_outputs, open_table, page_options, save_result
+from ._files import PageFiles, open_table, page_options, save_result
+from ._jobs import Job, JobsCommand, current_job
+from ._options import as_flag
 from ._output import FAILED, plain, say, say_json
 
 BUNDLED = ("breast_cancer", "wine", "digits")
 _FOR_PLOTS_AND_FILES = ("model", "by_threshold", "projection", "validation_markers")
-_test_options = options.group(
-    *(
-        options.option(options.as_flag(name), type=options.RATE, help=CLAIMS[name].help)
-        for name in claims_of_test()
-    ),
-    options.option("--max-reject", type=options.RATE, help="Of a diagnostic test's results."),
-    options.option(
-        "--disease-prevalence",
-        "prevalence",
-        type=options.RATE,
-        help="The clinic's, if cases and controls were sampled separately.",
-    ),
-    options.option(
-        "--indeterminate",
-        type=click.Choice(INDETERMINATE_WAYS),
-        default="included",
-        help="Whether sensitivity and specificity count indeterminate results.",
-    ),
+# The reject cost has a default here, since the published bounds always need one.
+_CAPS = [name for name in keywords() if not CLAIMS[name].graded and name != "reject_cost"]
+_THRESHOLD = Job("a threshold with a cap, instead of the least cost", [*map(as_flag, _CAPS)])
+_TEST = Job(
+    "a diagnostic test",
+    (*map(as_flag, CUTOFF_CLAIMS), "--disease-prevalence", "--indeterminate"),
+    asked_by=diagnostic.ASKING,
+    only_with=diagnostic.ONLY_WITH,
 )
+_SECTIONS = {
+    "The rows": ("--label", "--positive", "--ignore", "--group", *options.TABLE),
+    "Training": ("--test-share", "--kappa", "--prototypes", "--seed"),
+    "The guarantee": ("--reject-cost", "--family", "--confidence", "--method", "--slack"),
+    "Explaining rejects": ("--theta", "--rule", "--false-alarm", "--reject-novel"),
+    "Output": ("--save", *options.PAGE, "--no-figures", "--json"),
+}
 
 
-@click.command("study")
+def _cap_help(name: str) -> str:
+    """A study has no caps by class."""
+    return "Cap on the error among accepted rows." if name == "max_error" else CLAIMS[name].help
+
+
+@click.command("study", cls=JobsCommand, jobs=[_THRESHOLD, _TEST], sections=_SECTIONS)
 @click.argument("data", default=BUNDLED[0])
 @options.label
 @options.positive
 @options.ignore
 @options.group_column
 @options.sheet
-@options.option("--reject-cost", type=options.RATE, default=0.2, help="An error costs 1.")
-@options.option("--max-error", type=options.RATE, help="Certify this cap instead of the cost.")
-@_test_options
-@options.option("--test-share", type=options.RATE, default=0.25, help="Rows held out to test.")
-@options.option("--kappa", type=options.RATE, help="Of the rest, to train on.  [default: kappa_0]")
+@options.option(
+    "--reject-cost",
+    type=options.RATE,
+    default=0.2,
+    help="The cost of a reject, where an error costs 1.",
+)
+@options.group(
+    *(options.option(as_flag(it), type=options.RATE, help=_cap_help(it)) for it in _CAPS)
+)
+@diagnostic.claim_options
+@options.option(
+    "--test-share", type=options.RATE, default=0.25, help="The share of rows held out to test."
+)
+@options.option(
+    "--kappa",
+    type=options.RATE,
+    help="The share of the rest to train on.  [default: as `split` gives it]",
+)
 @options.prototypes
-@options.option("--family", type=click.Choice(list(KNOWN)), default="threshold", help="To certify.")
-@options.option("--false-alarm", type=options.RATE, default=0.05, help="Of the novelty test.")
+@options.option(
+    "--family",
+    type=click.Choice(list(KNOWN)),
+    default="threshold",
+    help="The form of the rule to certify.",
+)
+@options.option(
+    "--false-alarm",
+    type=options.RATE,
+    default=0.05,
+    help="The chance that an ordinary row is called novel.",
+)
 @options.option("--reject-novel", is_flag=True, help="Reject novel rows, and certify that rule.")
-@options.option("--theta", type=options.RATE, help="To explain at.  [default: as certified]")
+@options.option(
+    "--theta",
+    type=options.RATE,
+    help="The threshold on the model's confidence to explain at.  [default: as certified]",
+)
 @options.rule
-@options.option("--slack", type=options.RATE, default=0.05, help="Of a useful published bound.")
+@options.option(
+    "--slack",
+    type=options.RATE,
+    default=0.05,
+    help="How near the observed cost a useful published bound is.",
+)
 @options.confidence
 @options.method
 @options.split_seed
@@ -81,11 +117,10 @@ def command(
     rejectbounds study patients.csv --label diagnosis --save model.json --report study.html
     rejectbounds study --min-sensitivity 90% --min-specificity 90% --positive malignant
     """
-    is_test = asks_for_test(flags)
-    _check_flags(flags, is_test)
+    is_test = current_job() is _TEST
     figures = shown.FIGURES_OF_TEST if is_test else shown.FIGURES
     files = PageFiles.take(flags, () if flags.pop("no_figures") else figures)
-    check_outputs([save, *files.paths], data)
+    files.check(data, save=save)
     group = flags.pop("group")
     rows, flags["groups"], source, notes = _read(
         data, group, *map(flags.pop, ("label", "ignore", "sheet"))
@@ -93,8 +128,9 @@ def command(
     positive = _positive(flags.pop("positive"), rows, source)
     if is_test:
         flags["positive"] = positive
+    given = {name: value for name, value in flags.items() if value is not None}
     result = study(
-        rows.X, rows.y, feature_names=rows.names, prototypes_per_class=prototypes, rng=seed, **flags
+        rows.X, rows.y, feature_names=rows.names, prototypes_per_class=prototypes, rng=seed, **given
     )
     if as_json:
         columns = {"label": rows.label, "features": rows.names, "group": group}
@@ -110,18 +146,6 @@ def command(
         files.write(shown.page(result, source, positive), notes)
     if not result.certificate.certified:
         raise SystemExit(FAILED)
-
-
-def _check_flags(flags: dict[str, Any], is_test: bool) -> None:
-    if not is_test:
-        claims = ", ".join(map(options.as_flag, claims_of_test()))
-        why = f"is for a diagnostic test: give one or more of {claims}"
-        options.refuse(why, "max_reject", "prevalence", "indeterminate")
-        return
-    first = options.typed(*claims_of_test())[0]
-    options.refuse(f"does not go with {first}, which asks for a diagnostic test", "max_error")
-    if flags["min_sensitivity"] is None and flags["min_specificity"] is None:
-        options.refuse("needs --min-sensitivity or --min-specificity", "indeterminate")
 
 
 def _positive(name: str | None, rows: Features, source: str) -> Label | None:
@@ -142,7 +166,7 @@ def _read(
         from sklearn import datasets
 
         why = "is for a table, not for a bundled data set"
-        options.refuse(why, "label", "ignore", "sheet", "group")
+        options.refuse(why, "label", "ignore", "group", "sheet", "no_header", "overrule")
         bunch = getattr(datasets, f"load_{name}")()
         names = tuple(map(str, bunch.feature_names))
         rows = Features(bunch.data, bunch.target_names[bunch.target], names, "target")

@@ -10,8 +10,10 @@ from .._streams.result import stopped_at
 from .._streams.validate import validate
 from . import _caps as caps
 from . import _options as options
-from ._files import PageFiles, check_outputs, open_table, page_options
+from ._files import PageFiles, open_table, page_options
+from ._jobs import Job, JobsCommand
 from ._log import (
+    LOG_COLUMNS,
     Log,
     in_terms_of,
     load_certificate,
@@ -23,17 +25,36 @@ from ._log import (
 from ._output import FAILED, plain, say, say_json
 
 _CLAIMS = (*keywords(), "max_cost")
+_CERTIFIED = Job(
+    "a saved certificate",
+    ("--marker", "--by", "--allow-new-classes"),
+    only_with={"--figures": "--sequential"},
+    advice="a certificate has its own",
+)
+_PLAIN = Job(
+    "a plain threshold",
+    ("--threshold", *map(options.as_flag, _CLAIMS), "--loss-range", "--positive", *options.SCALES),
+    asked_by=["--threshold"],
+    only_with=_CERTIFIED.only_with,
+)
+_SECTIONS = {
+    "The test": ("--sequential", "--confidence", "--group", "--seed"),
+    "The rows": (*(it for it in LOG_COLUMNS if it not in _CERTIFIED.flags), *options.TABLE),
+    "Output": (*options.PAGE, "--json"),
+}
 
 
-@click.command("validate")
+@click.command("validate", cls=JobsCommand, jobs=[_CERTIFIED, _PLAIN], sections=_SECTIONS)
 @click.argument("paths", metavar="[CERTIFICATE] FILE", nargs=-1)
 @options.option("--sequential", is_flag=True, help="Valid however often you look, and may stop.")
-@options.option("--threshold", type=options.RATE, help="A plain rule, in place of a certificate.")
+@options.option("--threshold", type=options.RATE, help="Accept the rows whose score reaches this.")
 @caps.claim_options()
 @options.option("--max-cost", type=options.RATE, help="With --reject-cost, a cap on the mean cost.")
 @options.loss_range
 @options.option(
-    "--confidence", type=options.RATE, help="In the verdict.  [default: the certificate's, or 0.95]"
+    "--confidence",
+    type=options.RATE,
+    help="How sure the verdict must be.  [default: the certificate's, or 0.95]",
 )
 @log_options
 @options.score_scale
@@ -53,9 +74,9 @@ def command(paths: tuple[str, ...], sequential: bool, as_json: bool, **flags: An
     rejectbounds validate certificate.json site2.csv --report validation.html
     rejectbounds validate site2.csv --threshold 0.9 --max-error 0.02 --sequential
     """
-    _check_flags(paths, sequential, flags)
+    _check_request(paths, is_plain=flags["threshold"] is not None)
     files = PageFiles.take(flags, shown.FIGURES)
-    check_outputs(files.paths, *paths)
+    files.check(*paths)
     saved = load_certificate(paths[0]) if flags["threshold"] is None else None
     with open_table(paths[-1], flags["sheet"]) as table:
         if saved is None:
@@ -86,21 +107,12 @@ def command(paths: tuple[str, ...], sequential: bool, as_json: bool, **flags: An
         raise SystemExit(FAILED)
 
 
-def _check_flags(paths: tuple[str, ...], sequential: bool, flags: dict[str, Any]) -> None:
-    is_plain = flags["threshold"] is not None
+def _check_request(paths: tuple[str, ...], is_plain: bool) -> None:
     if len(paths) != (1 if is_plain else 2):
         raise ValueError("give either CERTIFICATE FILE, or FILE with --threshold and its claims")
-    if is_plain:
-        why = "needs a certificate, and does not go with --threshold"
-        options.refuse(why, "marker", "by", "allow_new_classes")
-        if not options.typed(*_CLAIMS):
-            claims = ", ".join(map(options.as_flag, keywords()))
-            raise ValueError(f"--threshold needs a claim to test: give any of {claims}")
-    else:
-        why = "goes only with --threshold: a certificate has its own"
-        options.refuse(why, *_CLAIMS, "loss_range", "positive", "lower_is_surer", "logit")
-    if not sequential:
-        options.refuse("needs --sequential: a test of fixed size has no plot", "figures")
+    if is_plain and not options.typed(*_CLAIMS):
+        claims = ", ".join(map(options.as_flag, keywords()))
+        raise ValueError(f"--threshold needs a claim to test: give any of {claims}")
 
 
 def _plain_claims(log: Log, flags: dict[str, Any]) -> dict[str, Any]:

@@ -6,12 +6,13 @@ from reject_geometry import Verification, verify
 
 from .._report.blocks import Block, Grid
 from . import _options as options
+from ._jobs import JobsCommand
 from ._output import FAILED, say, say_json
 
 MAX_CASES = 10_000
 
 
-@click.command("verify")
+@click.command("verify", cls=JobsCommand, sections={"The checks": ("--cases", "--seed", "--json")})
 @options.option(
     "--cases", type=click.IntRange(1, MAX_CASES), default=28, help="Random pairs of prototypes."
 )

@@ -7,11 +7,10 @@ in `Table.notes`.
 # ruff: noqa: F401
 
 from .errors import NoScoresError
-from .features import Features, read_features
+from .features import Features, read_cells, read_features
 from .independence import check_rows
 from .layouts import Scores
 from .marker import Markers, read_marker
-from .mixed import read_cells
 from .numbers import read_matrix as read_named_features
 from .partition import read_groups, read_segments
 from .reading import read_table

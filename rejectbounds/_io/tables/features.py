@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -11,15 +13,15 @@ from numpy.typing import NDArray
 from ..._core.checks import stop
 from ..._core.checks.repeats import IDENTIFIER, repeats
 from . import columns
-from .cells import show
+from .cells import is_missing, is_number, show, spelling
+from .database import as_text
 from .errors import CellError
 from .independence import other_columns
 from .labels import read_labels
 from .limits import MAX_FEATURES, check_limit
-from .mixed import read_cells
-from .numbers import read_matrix
+from .numbers import read_matrix, read_numbers
 from .partition import read_groups
-from .table import Table
+from .table import Column, Table
 
 _SHORTEST_COUNT = 10  # fewer rows than this may count upwards by chance
 
@@ -33,6 +35,28 @@ class Features:
     names: tuple[str, ...]
     label: str
     groups: NDArray[Any] | None = None
+
+
+def read_cells(
+    table: Table, columns: Sequence[Column], is_text: Sequence[bool] | None = None
+) -> NDArray[Any]:
+    """Numbers with NaN and text with None. By default, a column is what most of its values are."""
+    table.require(columns)
+    kinds = zip_longest(map(table.position, columns), is_text or ())
+    return np.column_stack(table.read_all(*(partial(_column, table, *kind) for kind in kinds)))
+
+
+def _column(table: Table, column: int, is_text: bool | None) -> NDArray[Any]:
+    cell = f"coalesce({as_text(column, table.types[column])}, '')"
+    texts = [text for (text,) in table.query(f"SELECT DISTINCT {cell} FROM cells LIMIT 1000")]
+    values = [text for text in texts if not is_missing(text)]
+    if is_text is None:
+        is_text = 2 * sum(map(is_number, values)) < len(values)
+    are_truths = bool(values) and {spelling(text) for text in values} <= {"True", "False"}
+    if not (is_text or are_truths):
+        return read_numbers(table, column, may_have_gaps=True)
+    texts, codes = table.distinct(column)
+    return np.array([None if is_missing(text) else spelling(text) for text in texts], object)[codes]
 
 
 def _counts_up(cells: NDArray[Any]) -> bool:

@@ -5,7 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
+import numpy as np
+
 from ..._certify.certificate import Certificate
+from ..._core.kinds.marker import Marker
 from ..._rejectors.families import FAMILIES
 from . import columns, layouts, outcomes
 from .cells import show
@@ -66,8 +69,8 @@ def read_new_rows(
     certificate: Certificate,
     layout: Mapping[str, Any] | None,
     **flags: Any,
-) -> Any:
-    """`Scores`, or `Markers` for a diagnostic test, by the saved columns unless flags name others.
+) -> Scores:
+    """Scores of the kind that the rule reads, by the saved columns unless flags name others.
 
     The flags are prediction, score, probabilities, marker, by and group. No truth is read.
     """
@@ -80,12 +83,7 @@ def read_new_rows(
     elif by is not None:
         raise ValueError("--by was given, but this certificate has one rule for all rows")
     group = flags.pop("group", None)
-
-    def read() -> Any:
-        if certificate.is_diagnostic:
-            return _new_markers(table, certificate, flags)
-        return _new_scores(table, certificate, saved, flags)
-
+    read = partial(_new_scores, table, certificate, saved, flags)
     return with_partition(table, read, by, group, certificate.segments or (), check=False)
 
 
@@ -125,29 +123,39 @@ def _column(table: Table, given: str | None, saved: str | None, what: str, flag:
     return saved
 
 
+def _first_flag(flags: Mapping[str, Any]) -> str:
+    name = next(name for name, value in flags.items() if value)
+    return "--" + name.replace("probabilities", "probability")
+
+
 def _refuse_class_flags(flags: Mapping[str, Any]) -> None:
-    if given := [name for name, value in flags.items() if value]:
-        flag = given[0].replace("probabilities", "probability")
+    if any(flags.values()):
         raise ValueError(
-            f"--{flag} is for classes, and with --correct or --loss there are none: name the "
-            "confidence with --score"
+            f"{_first_flag(flags)} is for classes, and with --correct or --loss there are "
+            "none: name the confidence with --score"
         )
 
 
-def _new_markers(table: Table, test: Certificate, flags: dict[str, Any]) -> Markers:
-    if flags.keys() - {"marker"}:
-        raise ValueError("a diagnostic test's column is named with --marker")
-    name = _column(table, flags.get("marker"), test.marker.column, "marker", "--marker")
-    values = read_marker_values(table, table.position(name))
-    return Markers(None, values, test.positive, {"marker": values.columns[0]})
+def _new_marker(table: Table, saved: str | None, flags: dict[str, Any]) -> Scores:
+    given = flags.pop("marker", None)
+    if flags:
+        raise ValueError(
+            f"{_first_flag(flags)} is not for a diagnostic test, whose column is named "
+            "with --marker"
+        )
+    column = table.position(_column(table, given, saved, "marker", "--marker"))
+    values = read_marker_values(table, column).values
+    return Scores(None, values, None, np.array([]), {"marker": table.columns[column]})
 
 
 def _new_scores(
     table: Table, certificate: Certificate, layout: Mapping[str, Any], flags: dict[str, Any]
 ) -> Scores:
+    kind = certificate.rejector.score_kind
+    if isinstance(kind, Marker):
+        return _new_marker(table, kind.column, flags)
     if "marker" in flags:
         raise ValueError("--marker is for a diagnostic test, and this is a classifier's rule")
-    kind = certificate.rejector.score_kind
     if certificate.judged_by != "labels":
         if kind.name == "strengths":
             raise ValueError("this certificate takes several scores a row: use it from Python")

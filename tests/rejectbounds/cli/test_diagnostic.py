@@ -64,7 +64,7 @@ def test_a_failed_test_exits_with_3_and_decides_nothing(run, patients):
 @pytest.mark.parametrize(
     ("line", "advice"),
     [
-        (f"{TSH} --max-error 0.05", "--max-error does not go with --marker"),
+        (f"{TSH} --max-error 0.05", "--max-error does not go with a diagnostic test"),
         (f"{BOTH} --reject-cost 0.2", "--reject-cost does not go with"),
         (f"{BOTH} --family auto", "--family does not go with"),
         (f"{BOTH} --score TSH", "--score does not go with"),

@@ -94,7 +94,7 @@ def test_a_study_shows_why_it_failed_once(run):
     page = html.unescape(Path("r.html").read_text(encoding="utf-8"))
     assert page.count(hint) == page.count(f'class="hint">{hint}') == 1
     assert "--max-error does not go" in run(f"{line} --max-error 5%", status=2).stderr
-    assert "--max-reject is for" in run("study --max-reject 5%", status=2).stderr
+    assert "at most 5% of new cases are rejected" in run("study --max-reject 5%").stdout
 
 
 def test_a_study_keeps_the_group_column_out_of_the_features(run, features):

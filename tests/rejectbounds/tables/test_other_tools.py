@@ -439,6 +439,8 @@ def test_only_a_table_without_scores_is_pointed_to_a_marker():
     for name in ("crp", "score"):
         save({"label": TRUTH, name: 50 * P})
         assert "and no --max-error" in run(CERTIFY, 2)
+    save(PLAIN | {"confidence": ["is not a probability", *TOP[1:]]})
+    assert "and no --max-error" not in run(CERTIFY, 2)
 
 
 def test_each_row_keeps_its_group_and_segment_in_a_file_read_in_parallel():
