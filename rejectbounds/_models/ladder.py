@@ -7,11 +7,14 @@ from .._claims import CUTOFF_CLAIMS
 from .._claims._cutoff_claim import fewest_rows
 from .._core.dealer import share_of_rows
 
-USUAL_KAPPA = 0.7  # where nothing speaks for another share
-_STEPS = (0.3, 0.6, 1.0)  # the rungs, as shares of the highest
-_HIGHEST = 0.75  # of all rows
-_LOWEST = 0.2  # of all rows, for a rung that stands alone
-_FEWEST_TRAINING = 20  # rows, below which a further rung is not worth its share
+# Each rung's share of the rows, where there is room, and of δ. The middle one is never far from
+# the best, and the others are for models that learn much faster or slower.
+_RUNGS = {0.2: 0.25, 0.4: 0.5, 0.7: 0.25}
+_LOWEST, _, _HIGHEST = _RUNGS
+# Dividing δ costs most where rows are few. Below these sizes one rung has it all.
+_FEWEST_TRAINING, _FEWEST_CERTIFYING = 40, 100
+_ALONE = 0.35  # that rung's share of the rows
+_FEWEST_ALONE = 20  # rows, on which most estimators can at least be fitted
 _ROOM = 2  # a model errs now and then, so claims take about twice the rows of a flawless one
 
 
@@ -28,18 +31,17 @@ def ladder(
     ``claims`` are the user's keywords, such as ``{"max_error": 0.05}``. Settings are ignored.
     """
 
-    def needed(n_rungs: int) -> int:
-        level = (1 - confidence) / n_rungs / n_segments
-        return n_segments * _fewest_certifying(claims, level)
+    def needed(share: float) -> int:
+        return n_segments * _fewest_certifying(claims, share * (1 - confidence) / n_segments)
 
+    room = n - max(_ROOM * needed(_RUNGS[_HIGHEST]), _FEWEST_CERTIFYING)
+    scale = min(n, room / _HIGHEST)
+    if _LOWEST * scale >= _FEWEST_TRAINING and room >= _ALONE * n:
+        return tuple(Rung(round(kappa * scale), share) for kappa, share in _RUNGS.items())
     if needed(1) >= n:  # no split can succeed, so the model may as well be a good one
-        return (Rung(share_of_rows(USUAL_KAPPA, n), 1.0),)
-    highest = min(_HIGHEST * n, n - _ROOM * needed(len(_STEPS)))
-    sizes = [round(step * highest) for step in _STEPS if step * highest >= _FEWEST_TRAINING]
-    if highest < _LOWEST * n or not sizes:
-        spare = n - _ROOM * needed(1)
-        sizes = [share_of_rows(min(max(spare / n, _LOWEST), USUAL_KAPPA), n)]
-    return tuple(Rung(size, 1 / len(sizes)) for size in sizes)
+        return (Rung(share_of_rows(_HIGHEST, n), 1.0),)
+    size = max(min(_ALONE * n, n - _ROOM * needed(1)), _LOWEST * n, _FEWEST_ALONE)
+    return (Rung(share_of_rows(min(size / n, _HIGHEST), n), 1.0),)
 
 
 def _fewest_certifying(claims: Mapping[str, Any], level: float) -> int:
