@@ -15,8 +15,9 @@ from sklearn.linear_model import LogisticRegression
 
 import reject_geometry as rg
 import rejectbounds as rb
-from reject_geometry._common.blocks import Grid, View
+from reject_geometry._common.blocks import Grid
 from reject_geometry._common.display import Shown
+from reject_geometry._common.document import Document
 from reject_geometry._common.markup import notebook_html
 
 ILL, WELL, FEATURE, SITE = (f"<b>${name}$</b>\\({name}\\)" for name in ("ill", "well", "x", "site"))
@@ -314,7 +315,9 @@ def test_a_view_of_many_segments_stays_small_and_keeps_the_one_that_failed():
 
 def test_a_long_promise_is_left_out_and_not_cut():
     grid = Grid(["column"] * 500, [["cell"] * 500] * 500)
-    page = Page(notebook_html(View("Certified", "All is well, " * 500 + "unless", [grid]), "Big"))
+    page = Page(
+        notebook_html(Document("Certified", "All is well, " * 500 + "unless", [grid]), "Big")
+    )
     assert "All is well" not in page.text
     assert page.text.count("cell") == 14 * 14
 
@@ -325,7 +328,7 @@ def test_a_repr_loads_no_slow_library(examples, tmp_path):
     code = (
         "import sys, rejectbounds as rb\n"
         "certificate, model = rb.load('certificate.json'), rb.load('model.json')\n"
-        "assert 'rejectbounds._views' not in sys.modules\n"
+        "assert 'rejectbounds._report' not in sys.modules\n"
         "repr([certificate, model, model.test, rb.Monitor(certificate)])\n"
         "print(*{'jinja2', 'matplotlib', 'sklearn', 'sympy'} & set(sys.modules))"
     )

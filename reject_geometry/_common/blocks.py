@@ -1,8 +1,9 @@
-"""What summaries, pages and views are made of, and how users' text appears in them."""
+"""What documents are made of, and how users' text appears in them."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -18,17 +19,12 @@ Block = str | Grid
 
 
 @dataclass(frozen=True)
-class View:
-    """A result at a glance. Its repr is the headline, with the lead and the proviso if they fit."""
+class Figure:
+    """A plot, which is drawn only for a file."""
 
-    headline: str  # short, and true on its own: a failure is named here
-    lead: str = ""
-    blocks: Sequence[Block] = ()
-    assumptions: Sequence[str] = ()
-    proviso: str = ""  # the assumptions in one sentence
-    failed: bool = False
-    hints: Sequence[str] = ()  # warnings, which stand in one box with the lead
-    folded: Mapping[str, Sequence[Block]] = field(default_factory=dict)  # opened by a click
+    name: str  # the end of its file's name
+    caption: str
+    draw: Callable[[Any], object]  # on the axes that it is given
 
 
 def printable(text: object) -> str:

@@ -1,10 +1,11 @@
-"""A view cut to a size that does not grow with the data. Every cut is marked."""
+"""A document cut to a size that does not grow with the data. Every cut is marked."""
 
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from .blocks import Block, Grid, View
+from .blocks import Block, Grid
+from .document import Document, Sections
 
 MOST_ROWS = 14
 MOST_COLUMNS = 14
@@ -16,16 +17,17 @@ LONGEST_CELL = 200
 _TOO_LONG = "The statement is too long to show here. Print the result to read it."
 
 
-def compact(view: View) -> View:
-    """Views put what failed first, so that it is never what is cut."""
+def compact(whole: Document) -> Document:
+    """For a notebook's view."""
     return replace(
-        view,
-        headline=clipped(view.headline, LONGEST_CELL),
-        lead=view.lead if len(view.lead) <= LONGEST_TEXT else _TOO_LONG,
-        hints=list(_blocks(view.hints, MOST_HINTS)),  # type: ignore[arg-type]
-        blocks=list(_blocks(view.blocks)),
-        assumptions=[clipped(text, LONGEST_TEXT) for text in view.assumptions],
-        folded={heading: list(_blocks(blocks)) for heading, blocks in view.folded.items()},
+        whole,
+        headline=clipped(whole.headline, LONGEST_CELL),
+        lead=whole.lead if len(whole.lead) <= LONGEST_TEXT else _TOO_LONG,
+        hints=list(_blocks(whole.hints, MOST_HINTS)),  # type: ignore[arg-type]
+        blocks=list(_blocks(whole.blocks)),
+        assumptions=[clipped(text, LONGEST_TEXT) for text in whole.assumptions],
+        sections=_sections(whole.sections),
+        details=lambda: _sections(whole.details()),
     )
 
 
@@ -34,6 +36,10 @@ def clipped(text: str, length: int) -> str:
     if len(text) <= length:
         return text
     return textwrap.shorten(text[: 2 * length] + " " + "_" * length, length, placeholder=" […]")
+
+
+def _sections(sections: Sections) -> Sections:
+    return {heading: list(_blocks(blocks)) for heading, blocks in sections.items()}
 
 
 def _blocks(blocks: Sequence[Block], most: int = MOST_BLOCKS) -> Iterator[Block]:

@@ -7,8 +7,9 @@ from functools import cache
 import jinja2
 from markupsafe import Markup, escape
 
-from .blocks import View, printable
+from .blocks import printable
 from .compact import compact
+from .document import Document
 
 
 def environment(
@@ -26,9 +27,9 @@ def environment(
     )
 
 
-def notebook_html(view: View, kind: str) -> str:
+def notebook_html(document: Document, kind: str) -> str:
     """``kind`` is the name of the result's class."""
-    return _view_template().render(view=compact(view), kind=kind)
+    return _view_template().render(document=compact(document), kind=kind)
 
 
 @cache

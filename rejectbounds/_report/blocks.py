@@ -1,43 +1,18 @@
-"""What a page is made of beyond text and tables, and how bounds appear in it."""
+"""What documents are made of, and how bounds appear in them."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
 
 from reject_geometry._common.blocks import Block as Block
+from reject_geometry._common.blocks import Figure as Figure
 from reject_geometry._common.blocks import Grid as Grid
-from reject_geometry._common.blocks import View
-from reject_geometry._common.blocks import printable as printable
 from reject_geometry._common.blocks import share as share
+from reject_geometry._common.document import Document as Document
+from reject_geometry._common.document import Sections as Sections
+from reject_geometry._common.document import shows as shows
 
-from .._core.wording import rounded_up
+from .._core.wording import percent, rounded_up
 
-
-@dataclass(frozen=True)
-class Figure:
-    name: str  # the end of its file's name
-    caption: str
-    draw: Callable[[Any], object]  # on the axes that it is given
-
-
-@dataclass(frozen=True)
-class Page:
-    title: str
-    promise: str
-    assumptions: Sequence[str]
-    sections: Mapping[str, Sequence[Block]]
-    figures: Sequence[Figure]
-    failed: bool = False
-    hints: Sequence[str] = ()  # warnings, which stand in one box with the promise
-
-    @classmethod
-    def of_view(cls, view: View) -> "Page":
-        """For a result that has no page of its own."""
-        sections = {"The result": view.blocks} if view.blocks else {}
-        promise = view.lead or view.headline
-        sections |= view.folded
-        return cls(view.headline, promise, view.assumptions, sections, [], view.failed, view.hints)
+OBSERVED = "Observed, not promised"
 
 
 def at_most(bound: float, digits: int = 3) -> str:
@@ -48,3 +23,8 @@ def at_most(bound: float, digits: int = 3) -> str:
 def interval(low: float, high: float) -> str:
     """Rounded outward."""
     return f"{math.floor(1000 * low) / 10:.1f}% to {math.ceil(1000 * high) / 10:.1f}%"
+
+
+def level(chance: float) -> str:
+    """Rounded up, once the rounding error of 1 − confidence is gone."""
+    return percent(rounded_up(float(f"{chance:.12g}")))

@@ -9,10 +9,11 @@ from .._core.sample import ASSUMPTIONS, GROUPED
 from .._planning.plan import Plan
 from .._streams.validate import FROZEN, IN_ORDER, ONE_LOOK
 from . import published
-from .blocks import Block, Figure, Grid, Page
+from .blocks import Block, Document, Figure, Grid, shows
+from .source import NO_SOURCE, Source
 
 FIGURES = ("power",)
-SIZES = "The size"
+_ASSUMED = "The power holds only if the assumed rates do."
 _ESTIMATE = "The power is an estimate from a pilot, and no guarantee."
 _PATIENTS = (
     "The patients are independent draws from the population of intended use, and their reference "
@@ -20,30 +21,34 @@ _PATIENTS = (
 )
 
 
-def summary(plan: Plan, column_flags: Sequence[str] = ()) -> list[Block]:
-    """``column_flags`` are those with which a pilot was read, and the study is to be."""
-    lead = [plan.statement, *_of_pilot(plan)]
+@shows
+def of_plan(plan: Plan, source: Source = NO_SOURCE) -> Document:
+    of_pilot = _of_pilot(plan)
+    assumptions = [*_sampling(plan), *of_pilot]
+    proviso = " ".join(of_pilot) or _ASSUMED
     if plan.n is None:
-        return [*lead]
-    command = _command(plan, column_flags)
-    command = ["", *command] if command else []
-    return [*lead, *_sizes(plan), *command, "", "For the protocol:", plan.protocol]
+        headline = "No plan: the aim may be out of reach"
+        return Document(headline, plan.statement, [], assumptions, proviso, failed=True)
+    basis = "estimated from a pilot, and no guarantee" if plan.is_estimate else "on assumed rates"
+    return Document(
+        f"A plan for {plan.n:,} {plan._unit}, {basis}",
+        plan.statement,
+        [*_sizes(plan), *_command(plan, source.column_flags)],
+        [plan.assumption, *assumptions],
+        proviso,
+        sections={"For the protocol": [plan.protocol]},
+        figures=lambda: _figures(plan),
+    )
 
 
-def page(plan: Plan, column_flags: Sequence[str] = ()) -> Page:
-    assumptions = [*_sampling(plan), *_of_pilot(plan)]
-    if (study := plan._study) is None:
-        return Page("No plan", plan.statement, assumptions, {}, [], failed=True)
-    sections: dict[str, list[Block]] = {"For the protocol": [plan.protocol], SIZES: _sizes(plan)}
-    if command := _command(plan, column_flags):
-        sections["The analysis"] = [*command]
+def _figures(plan: Plan) -> list[Figure]:
+    if (study := plan._study) is None or not plan._curve(exactly=False):
+        return []
     caption = (
         f"The chance of {study.outcome} against the number of {study.counted}, if the assumptions "
         "hold."
     )
-    figure = Figure(FIGURES[0], caption, lambda ax: plots.power_curve(plan, ax=ax))
-    figures = [figure] if plan._curve(exactly=False) else []
-    return Page("Plan", plan.statement, [plan.assumption, *assumptions], sections, figures)
+    return [Figure(FIGURES[0], caption, lambda ax: plots.power_curve(plan, ax=ax))]
 
 
 def _sampling(plan: Plan) -> list[str]:

@@ -11,23 +11,13 @@ from .._core.columns import Named, check_same_rows
 from .._core.diagnoses import diagnoses
 from .._core.partition import Segments, group_codes
 from .._core.sample import Sample
-from .._io.tables import Markers
 from .._rejectors.cohort import Cohort
 from .curves import _sample
 
 
-def can_be_plotted(result: object) -> bool:
-    """Whether it is a certificate whose page would have more figures if it had the rows."""
-    if not isinstance(result, Certificate):
-        return False
-    if result.is_diagnostic:
-        return not (result.segments or result.n_groups)
-    return result.rejector.score_kind.owners is None
-
-
-def of_certificate(certificate: Certificate, given: dict[str, Any]) -> dict[str, Any]:
+def of_thresholds(certificate: Certificate, given: dict[str, Any]) -> dict[str, Any]:
     """The arguments of the figures, from keywords of `certify`."""
-    if not can_be_plotted(certificate):
+    if certificate.rejector.score_kind.owners is not None:
         raise ValueError("a report has no plots for a threshold for each prototype: give no rows")
     truth = "y_true" if certificate.judged_by == "labels" else certificate.judged_by
     needed = [truth, "scores", *["segments"] * bool(certificate.segments)]
@@ -48,7 +38,7 @@ def of_certificate(certificate: Certificate, given: dict[str, Any]) -> dict[str,
     return arguments
 
 
-def of_test(test: Certificate, given: dict[str, Any]) -> Markers | None:
+def of_cutoffs(test: Certificate, given: dict[str, Any]) -> dict[str, Any] | None:
     """None with groups, where only the row drawn from each was certified."""
     _check_keywords(given, ["y_true", "marker"], optional=["segments", "groups"])
     check_same_rows(**given)
@@ -62,7 +52,7 @@ def of_test(test: Certificate, given: dict[str, Any]) -> Markers | None:
     if Cohort.of(values, is_case).hash != test.data_hash:
         raise _other_rows("their markers or diagnoses differ")
     marker = Named(values, (test.marker.column or "marker",))
-    return Markers(np.asarray(given["y_true"]), marker, test.positive, {})
+    return {"y_true": np.asarray(given["y_true"]), "marker": marker}
 
 
 def _as_served(certificate: Certificate, given: dict[str, Any]) -> dict[str, Any]:

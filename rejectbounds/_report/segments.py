@@ -2,7 +2,8 @@
 
 from .._certify.certificate import Certificate
 from .._certify.describe import NO_PROMISE, SegmentTable
-from .blocks import Block, Grid, share
+from .._core.labels import Label
+from .blocks import Block, Grid, Sections, share
 
 
 def measure(certificate: Certificate) -> str:
@@ -11,12 +12,12 @@ def measure(certificate: Certificate) -> str:
     return "mean loss" if certificate.costs is None else "mean cost"
 
 
-def certified(certificate: Certificate) -> list[Block]:
+def of_thresholds(certificate: Certificate) -> list[Block]:
     if certificate.segments is None:
         return []
     rows = []
     rules = []
-    for label, part in certificate.segments.items():
+    for label, part in _failed_first(certificate):
         verdict = "yes" if part.all_certified else "partly" if part else "no"
         rows.append((str(label), verdict, *_observed(part).values()))
         rules.append((str(label), part.rejector.rule))
@@ -47,11 +48,11 @@ def group_loss(certificate: Certificate) -> str:
     return share(loss) if certificate.loss_range is None else f"{loss:.3g}"
 
 
-def described(certificate: Certificate, table: SegmentTable | None) -> list[Block]:
+def described(certificate: Certificate, table: SegmentTable | None) -> Sections:
     if table is None:
-        return []
+        return {}
     advice = f"{NO_PROMISE} For a promise in each segment, use --by."
-    return [description(table, measure(certificate)), advice]
+    return {"Segments, with no promise": [description(table, measure(certificate)), advice]}
 
 
 def description(table: SegmentTable, measured: str) -> Grid:
@@ -63,11 +64,16 @@ def description(table: SegmentTable, measured: str) -> Grid:
     return Grid(("Segment", "Rows", "Accepted", f"Their {measured}"), rows)
 
 
-def of_test(test: Certificate) -> list[Block]:
-    parts = (test.segments or {}).items()
+def of_cutoffs(test: Certificate) -> list[Block]:
+    if test.segments is None:
+        return []
     rows = [
         (str(label), part.rule if part else "not certified", f"{part.n_cases:,}", f"{part.n:,}")
-        for label, part in parts
+        for label, part in _failed_first(test)
     ]
     header = ("Segment", "Rule", "With the disease", "Patients")
     return [Grid(header, rows, text_columns=2), "In any other segment, results are indeterminate."]
+
+
+def _failed_first(certificate: Certificate) -> list[tuple[Label, Certificate]]:
+    return sorted((certificate.segments or {}).items(), key=lambda it: it[1].all_certified)

@@ -1,96 +1,80 @@
 """A frozen rule on new rows: the verdict of a validation, and the state of a monitor."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
+
+from reject_geometry._common.facts import counted, facts
 
 from .._claims._result import Stated
 from .._core.dealer import fresh_seed_in_words
 from .._core.wording import percent
 from .._streams.monitor import Monitor
-from .._streams.result import UNDECIDED, ClaimVerdict, Validation
+from .._streams.result import CONFIRMED, REFUTED, UNDECIDED, ClaimVerdict, Validation
+from .._streams.share import ShareStatus
+from .._streams.trace import Trace
 from .._streams.watch import ClaimStatus
-from .blocks import Block, Figure, Grid, Page, share
-from .certificate import columns_used
+from .blocks import Block, Document, Figure, Grid, share, shows
+from .source import NO_SOURCE, Source
 
 FIGURES = ("evidence",)
 _IN_OWN_UNITS = ("max_loss", "least_loss", "reject_cost", "least_cost")  # all others are shares
+_WORST_FIRST = (REFUTED, "alarm", UNDECIDED, "not checked", CONFIRMED, "no alarm")
+_JOINTLY = "Only the verdict on all claims together has the stated confidence."
 
 
-@dataclass(frozen=True)
-class Source:
-    """Where the rows came from, and what is doubtful about them."""
-
-    layout: Mapping[str, Any]
-    row_number: Callable[[int], int]  # the file's, of a row counted from 0
-    hints: Sequence[str]
-    of_what: str = " of the file"
-
-    @classmethod
-    def of_arrays(cls, hints: Sequence[str] = ()) -> "Source":
-        """Rows that were given in Python, counted from 1."""
-        return cls({}, lambda row: row + 1, [f"Warning: {hint}." for hint in hints], "")
-
-    def last_of(self, n_rows: int | None) -> int | None:
-        """The file's number for the last of so many rows."""
-        return self.row_number(n_rows - 1) if n_rows else None
-
-
-def validation_summary(result: Validation, source: Source) -> list[Block]:
-    return [
-        result.statement,
-        *source.hints,
-        *_verdicts(result, source),
-        f"Rule: {result.rule}",
-        columns_used(source.layout),
-        validation_proviso(result),
-    ]
-
-
-def validation_proviso(result: Validation) -> str:
+@shows
+def of_validation(result: Validation, source: Source = NO_SOURCE) -> Document:
     looks = "that they stand in their order of arrival" if result.sequential else "a single look"
-    return f"This assumes independent rows that had no part in choosing the rule, and {looks}."
+    caption = "The evidence for and against each claim, as the rows were read."
+    return Document(
+        f"The rule's promise is {result.verdict}{_without(result.untested)}",
+        result.statement,
+        [*_verdicts(result, source), f"Rule: {result.rule}", source.columns],
+        result.assumptions,
+        f"This assumes independent rows that had no part in choosing the rule, and {looks}.",
+        failed=not result,
+        hints=source.hints or [f"Warning: {hint}." for hint in result.hints],
+        subject="Validation",
+        details=lambda: {"Method": _method(result)},
+        figures=lambda: [_evidence(result, caption)] if result.sequential else [],
+    )
 
 
-def validation_page(result: Validation, source: Source) -> Page:
+def _method(result: Validation) -> list[Block]:
     doubt = percent(float(f"{1 - result.confidence:.12g}"))
     looks = (
         "however often the test is run on a growing file" if result.sequential else "in one look"
     )
-    method: list[Block] = [
-        columns_used(source.layout),
+    return [
         f"If any claim is false, the chance of the verdict 'confirmed' is at most {doubt}, "
         f"{looks}. If all are true, so is the chance of 'refuted'.",
         f"An interval is two one-sided limits. The one that confirms errs with chance {doubt}, and "
         "the one that refutes with that chance divided by the number of claims.",
         Grid(("Claim", "Method"), [(it.in_words, it.method) for it in result.claims], 2),
     ]
-    sections: dict[str, list[Block]] = {
-        "The claims": _verdicts(result, source),
-        "The rule": [f"Rule: {result.rule}"],
-        "Data and method": method,
-    }
-    caption = "The evidence for and against each claim, as the rows were read."
-    figures = [_evidence(result, caption)] if result.sequential else []
-    title = f"Validation: {result.verdict}"
-    failed = not result
-    return Page(
-        title, result.statement, result.assumptions, sections, figures, failed, source.hints
-    )
 
 
-def verdict_table(claims: Sequence[ClaimVerdict]) -> Grid:
+def _without(untested: tuple[Stated, ...]) -> str:
+    return f" ({counted(len(untested), 'uncertified claim')} left out)" if untested else ""
+
+
+def _claims_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Grid:
+    """Each row starts with a claim and its state."""
+    return Grid(header, sorted(rows, key=lambda row: _WORST_FIRST.index(row[1])), text_columns=2)
+
+
+def _verdict_table(claims: Sequence[ClaimVerdict]) -> Grid:
     rows = [
         (it.in_words, it.verdict, f"{it.n:,}", _value(it, it.estimate), _limits(it, *it.interval))
         for it in claims
     ]
-    return Grid(("Claim", "Verdict", "Rows", "Estimate", "Interval"), rows, 2)
+    return _claims_table(("Claim", "Verdict", "Rows", "Estimate", "Interval"), rows)
 
 
 def _verdicts(result: Validation, source: Source) -> list[Block]:
     blocks: list[Block] = [
-        verdict_table(result.claims),
+        _verdict_table(result.claims),
         *(f"Not certified, so not tested: {it.in_words}." for it in result.untested),
         f"Read {result.n_read:,} of {result.n:,} rows: {result.n_answered:,} got an answer, and "
         f"{result.n_labels:,} needed a label.",
@@ -100,7 +84,7 @@ def _verdicts(result: Validation, source: Source) -> list[Block]:
     blocks += fresh_seed_in_words(result.fresh_seed)
     if result.verdict != UNDECIDED and result.sequential:
         blocks.append(
-            f"The verdict came at row {source.last_of(result.n_read)}{source.of_what}, and stands "
+            f"The verdict came at {source.place(result.n_read)}, and stands "
             "whatever follows. Stopping there tilts an estimate toward it; the intervals allow "
             "for that."
         )
@@ -114,50 +98,32 @@ def _verdicts(result: Validation, source: Source) -> list[Block]:
     return blocks
 
 
-def monitor_state(monitor: Monitor) -> str:
-    if monitor.alarm:
-        return "Alarm"
-    return "Promise not checked" if monitor.unchecked else "No alarm"
-
-
-def monitor_summary(monitor: Monitor, source: Source) -> list[Block]:
-    return [
-        monitor.statement,
-        *source.hints,
-        *_alarms(monitor, source),
-        *_shares(monitor, source),
-        f"Rule: {monitor.rule}",
-        columns_used(source.layout),
-        "This assumes independent rows in their order of arrival, with labels for all that need "
-        "one or for a random part of them.",
-    ]
-
-
-def monitor_page(monitor: Monitor, source: Source) -> Page:
-    sections: dict[str, list[Block]] = {
-        "The claims": _alarms(monitor, source),
-        "The share that gets an answer": _shares(monitor, source),
-        "The rule": [f"Rule: {monitor.rule}"],
-        "Data and method": [
-            columns_used(source.layout),
-            "Method: for each claim, the monitor adds up the evidence that it stopped holding at "
-            "some row (an e-detector). "
-            "While all claims hold, the chance of ever raising the alarm is at most "
-            f"{percent(monitor.false_alarm)}. When a change began is an estimate.",
-        ],
-    }
+@shows
+def of_monitor(monitor: Monitor, source: Source = NO_SOURCE) -> Document:
     is_blind = bool(monitor.unchecked)
+    headline = "Alarm" if monitor.alarm else "Promise not checked" if is_blind else "No alarm"
+    if monitor.warning and not monitor.alarm:
+        headline += ", but the share of answers has moved"
+    blocks = [*_alarms(monitor, source), *_shares(monitor, source), f"Rule: {monitor.rule}"]
+    method = (
+        "For each claim, the monitor adds up the evidence that it stopped holding at some row (an "
+        "e-detector). While all claims hold, the chance of ever raising the alarm is at most "
+        f"{percent(monitor.false_alarm)}. When a change began is an estimate."
+    )
     caption = "The evidence against each claim, as the rows were read."
     remark = "A claim without labels is not checked: its line says nothing." if is_blind else ""
-    moved = [f"Warning: {it}." for it in monitor.shares if it.warning_at]
-    return Page(
-        f"Monitor: {monitor_state(monitor).lower()}",
+    return Document(
+        headline + _without(monitor.untested),
         monitor.statement,
+        [*blocks, source.columns],
         monitor.assumptions,
-        sections,
-        [_evidence(monitor, caption, remark)],
+        "This assumes independent rows in their order of arrival, with labels for all that need "
+        "one or for a random part of them.",
         failed=monitor.alarm or is_blind,
-        hints=[*source.hints, *moved],
+        hints=[*source.hints, *(f"Warning: {it}." for it in monitor.shares if it.warning_at)],
+        subject="Monitor",
+        details=lambda: {"Method": [method]},
+        figures=lambda: [_evidence(monitor, caption, remark)],
     )
 
 
@@ -171,9 +137,9 @@ def _alarms(monitor: Monitor, source: Source) -> list[Block]:
         return it.in_words, state, f"{it.n:,}", f"{it.n_unlabelled:,}", _value(it, it.estimate)
 
     header = ("Claim", "State", "Rows", "Unlabelled", "Estimate")
-    blocks: list[Block] = [Grid(header, [row(it) for it in monitor.claims], 2)]
+    blocks: list[Block] = [_claims_table(header, [row(it) for it in monitor.claims])]
     blocks += [
-        f"At row {source.last_of(it.alarm_at)}{source.of_what}, the alarm fired on the claim that "
+        f"At {source.place(it.alarm_at)}, the alarm fired on the claim that "
         f"{it.in_words}. The change probably began near row {source.row_number(it.change_at or 0)}."
         f" The rows between show {_value(it, it.estimate_since)}, which tends to look too bad."
         for it in monitor.claims
@@ -191,9 +157,7 @@ def _shares(monitor: Monitor, source: Source) -> list[Block]:
         if it.warning_at is None:
             blocks.append(f"No warning: {it}.{seen}")
         else:
-            blocks.append(
-                f"Warning at row {source.last_of(it.warning_at)}{source.of_what}: {it}.{seen}"
-            )
+            blocks.append(f"Warning at {source.place(it.warning_at)}: {it}.{seen}")
     if monitor.warning:
         blocks.append(
             "So the rows differ from the certified ones, which alone breaks no claim. If they did "
@@ -201,6 +165,57 @@ def _shares(monitor: Monitor, source: Source) -> list[Block]:
             f"{percent(monitor.false_alarm)}."
         )
     return blocks
+
+
+@shows
+def of_claim_verdict(claim: ClaimVerdict) -> Document:
+    return Document(
+        claim.verdict.capitalize(),
+        f"The claim is that {claim.in_words}.",
+        [_verdict_table([claim])],
+        [_JOINTLY],
+        proviso=_JOINTLY,
+        failed=claim.verdict != CONFIRMED,
+    )
+
+
+@shows
+def of_claim_status(claim: ClaimStatus) -> Document:
+    meanings = {
+        "n": "the rows that were counted",
+        "n_unlabelled": "those passed over for lack of a label",
+        "estimate": "their mean; not promised",
+        "change_at": "an estimate of the rows read before it stopped holding",
+    }
+    headline = "No alarm, which is no proof" if claim.n else "Not checked: no row was counted"
+    if claim.alarm_at is not None:
+        headline = f"Alarm after {claim.alarm_at:,} rows"
+    lead = f"The claim is that {claim.in_words}."
+    return Document(headline, lead, [facts(claim, meanings)], failed=claim.alarm_at is not None)
+
+
+@shows
+def of_share_status(status: ShareStatus) -> Document:
+    has_moved = status.warning_at is not None
+    words = str(status)
+    seen = [] if status.estimate is None else [f"Observed: {share(status.estimate)} of the rows."]
+    headline = "Warning" if has_moved else "No warning"
+    return Document(headline, f"{words[0].upper()}{words[1:]}.", seen, failed=has_moved)
+
+
+@shows
+def of_trace(trace: Trace) -> Document:
+    meanings = {
+        "rows": "the rows read",
+        "against": "the evidence against each claim by then, as a logarithm to base 10",
+        "needed_against": "what refutes a claim, or raises the alarm",
+        "in_favour": "the evidence for each claim",
+        "needed_in_favour": "what confirms a claim",
+    }
+    claims = counted(len(trace.against), "claim")
+    return Document(
+        f"The evidence on {claims} over {trace.rows[-1]:,} rows", "", [facts(trace, meanings)]
+    )
 
 
 def _evidence(result: Monitor | Validation, caption: str, remark: str = "") -> Figure:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from .. import plots
 from .._certify.certificate import Certificate
 from .._certify.headline import LONG_RUN
 from .._core.dealer import fresh_seed_in_words
@@ -11,15 +12,20 @@ from .._core.labels import Label
 from .._core.wording import joined, percent
 from .._models.model_rule import NO_LIMITS, Limits
 from .._models.row_results import NOVEL
-from .._models.study_result import Study
+from .._models.study_result import FamilyResult, Study
 from .._planning.pilot import RETRY_WARNING
 from .._vc.bound import VapnikBound
-from . import certificate, diagnostic, published, study_of_test
-from .blocks import Block, Figure, Grid, Page, at_most, share
+from . import cutoffs, published, study_of_test, thresholds, two_classes
+from .blocks import Block, Document, Figure, Grid, Sections, at_most, share, shows
+from .certificate import kind_of, verdict
 from .explanation import NOT_THE_TEST, at_thresholds, novelty
+from .parts import decisions
+from .rejectors import of_risks
+from .source import NO_SOURCE, Source
 
 FIGURES = ("kinds", "projection")
-FIGURES_OF_TEST = (*diagnostic.FIGURES, *FIGURES)
+FIGURES_OF_TEST = (*cutoffs.FIGURES, *FIGURES)
+_OTHER_RULE = "The study's model does not decide by the certified rule, so it has no promise."
 _KAPPA = {
     "given": "as given",
     "kappa_0": "the paper's kappa_0",
@@ -33,47 +39,56 @@ _THETA = {
 }
 
 
-def summary(study: Study, source: str) -> list[Block]:
+@shows
+def of_study(study: Study, source: Source = NO_SOURCE) -> Document:
     result = study.certificate
-    if result.is_diagnostic:
-        headline = [result.statement, *result.hints, *study_of_test.outcome(study, result)]
-        return [*headline, "", *_data(study, source), "", *_bounds(study), "", *_kinds(study)]
-    return [
-        *_data(study, source),
-        *_bounds(study),
-        "",
-        f"Certificate: {result.statement}",
-        *result.hints,
-        *_certified(study, result),
-        "",
-        *_kinds(study),
+    is_used = study.model.certificate is not None or study.model.test is not None
+    blocks = study_of_test.outcome(study) if result.is_diagnostic else _certified(study, result)
+    if result:
+        blocks.append("Figures on the test rows are estimates, and not promised.")
+
+    def details() -> Sections:
+        if result.is_diagnostic:
+            return study_of_test.details(study)
+        return {"On the validation rows": _validation_rows(study, result, source.positive)}
+
+    return Document(
+        f"{verdict(result)}, in a study of {study.n:,} rows",
+        result.statement,
+        blocks,
+        ["The certificate's rows are the validation rows.", *result.assumptions],
+        kind_of(result).proviso(result),
+        failed=not (result and result.all_certified),
+        hints=[*result.hints, *([_OTHER_RULE] if result and not is_used else [])],
+        subject="Study",
+        sections={
+            "Data and model": _data(study, source.name),
+            "Beside the published bound": [*_bounds(study), _single(study).assumption],
+            "Why rows are rejected": _kinds(study),
+        },
+        details=details,
+        figures=lambda: [*study_of_test.figures(study), *_figures(study)],
+    )
+
+
+@shows
+def of_family_result(result: FamilyResult) -> Document:
+    shown = published.of_vapnik_bound(result.bound)
+    blocks = [
+        f"The rule of the family {result.rejector.family!r}: {result.rejector.rule}",
+        f"On the test rows, not promised: {of_risks(result.test).lead}",
+        *shown.blocks,
     ]
+    return replace(shown, blocks=blocks)
 
 
-def page(study: Study, source: str, positive: Label | None) -> Page:
-    from .. import plots
-
-    result = study.certificate
-    if result.is_diagnostic:
-        certified, figures = study_of_test.sections_and_figures(study, result)
-    else:
-        figures = []
-        certified = {
-            "The certificate": _certified(study, result),
-            "On the validation rows": _validation_rows(study, result, positive),
-        }
-    sections = {
-        "Data and model": _data(study, source),
-        **certified,
-        "Beside the published bound": [*_bounds(study), _single(study).assumption],
-        "Why rows are rejected": _kinds(study),
-    }
+def _figures(study: Study) -> list[Figure]:
     limits = _limits(study)
     marked = None if limits or isinstance(study.theta, tuple) else study.theta
     other_rule = (
         f" Its kinds are at theta = {study.theta}, not by the model's rule." if limits else ""
     )
-    figures += [
+    return [
         Figure(
             FIGURES[0],
             "The kinds of test rows, and the accuracy on the accepted ones, at each threshold.",
@@ -85,9 +100,6 @@ def page(study: Study, source: str, positive: Label | None) -> Page:
             lambda ax: _projection(study, ax),
         ),
     ]
-    assumptions = ["The certificate's rows are the validation rows.", *result.assumptions]
-    failed = not result.certified
-    return Page("Study", result.statement, assumptions, sections, figures, failed, result.hints)
 
 
 def _limits(study: Study) -> Limits | None:
@@ -97,8 +109,6 @@ def _limits(study: Study) -> Limits | None:
 
 def _projection(study: Study, ax: Any) -> Any:
     """The plot is also a file of its own, without the caption."""
-    from .. import plots
-
     ax = plots.projection(study.projection, ax=ax)
     if _limits(study) is not None:
         caveat = f"Drawn at θ = {study.theta:g} for illustration, not by the two thresholds."
@@ -118,10 +128,10 @@ def _validation_rows(study: Study, result: Certificate, positive: Label | None) 
     )
     if study.n_groups:
         weights = "The table counts rows, whereas the promise counts each group alike."
-        return [opening, weights, certificate.decisions(result.table)]
-    if len(result.table.classes) == 2 and positive is not None:
-        return [opening, *diagnostic.section(result, positive)]
-    blocks: list[Block] = [opening, certificate.decisions(result.table)]
+        return [opening, weights, decisions(result.table)]
+    if positive is not None and (seen := thresholds.accuracy_of(result, positive)):
+        return [opening, two_classes.results(seen), *two_classes.section(seen)]
+    blocks: list[Block] = [opening, decisions(result.table)]
     if len(result.table.classes) == 2:
         blocks.append(
             "For sensitivity and specificity, name the positive class with --positive, or with "

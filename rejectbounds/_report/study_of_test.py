@@ -1,19 +1,15 @@
 """The part of a study's report that is about its diagnostic test."""
 
-import datetime
-from collections.abc import Sequence
 from dataclasses import replace
 
-from .._certify.certificate import Certificate
-from .._certify.headline import LONG_RUNS as LONG_RUN
 from .._core.columns import Named
-from .._io.tables import Markers
 from .._models.study import MARKER
 from .._models.study_result import Study
-from .._planning.pilot import RETRY_WARNING
-from . import diagnostic, two_classes
+from . import cutoffs, two_classes
 from .accuracy import Accuracy, accuracy
-from .blocks import Block, Figure
+from .blocks import Block, Figure, Sections
+from .certificate import of_certificate
+from .source import Source
 
 OTHER_RULES = (
     "The published bounds are on the cost of other rules than the diagnostic test. None of them "
@@ -31,33 +27,26 @@ def accuracy_on_test_rows(study: Study) -> Accuracy | None:
     )
 
 
-def outcome(study: Study, test: Certificate) -> list[Block]:
-    seen = accuracy_on_test_rows(study)
-    if seen is None:
-        return [RETRY_WARNING]
-    return [
-        LONG_RUN,
-        f"Rule: {test.rule}",
-        _marker(test),
-        f"Its results on {_rows(study, 'test', study.n_test)}, which are no guarantee:",
-        two_classes.results(seen),
+def outcome(study: Study) -> list[Block]:
+    test = study.certificate
+    blocks: list[Block] = [
+        *of_certificate(test).blocks,
+        f"These patients are {_rows(study, 'validation', study.n_validation)}. The {MARKER} runs "
+        f"from -1 to 1, and is above 0 where GMLVQ predicts {test.positive!r}.",
     ]
+    if test and study.test_counts is not None:
+        blocks += [
+            f"Its results on {_rows(study, 'test', study.n_test)}, which are no guarantee:",
+            two_classes.result_table(study.test_counts, test.positive, test.negative),
+        ]
+    return blocks
 
 
-def sections_and_figures(
-    study: Study, test: Certificate
-) -> tuple[dict[str, Sequence[Block]], list[Figure]]:
-    assert study.validation_markers is not None
-    y_true, marker = study.validation_markers
-    rows = Markers(y_true, Named(marker, (MARKER,)), test.positive, {"marker": MARKER})
-    date = datetime.date.today().isoformat()
-    alone = diagnostic.page(test, rows, date)
+def details(study: Study) -> Sections:
+    test = study.certificate
     validation = _rows(study, "validation", study.n_validation)
-
-    sections: dict[str, Sequence[Block]] = {
-        "The test": [*alone.sections["The test"], _marker(test)]
-    }
-    if seen := diagnostic.accuracy_of(test):
+    sections: dict[str, list[Block]] = {}
+    if seen := cutoffs.accuracy_of(test):
         sections["On the validation rows"] = [
             f"The cut-offs were chosen and certified on {validation}.",
             *two_classes.section(seen),
@@ -67,17 +56,18 @@ def sections_and_figures(
             f"Neither the model nor the cut-offs saw {_rows(study, 'test', study.n_test)}.",
             *two_classes.section(seen, fixed=True),
         ]
-    sections["Method"] = [
-        f"The patients here are {validation}.",
-        *alone.sections["Method"],
-        f"Analysed on {date}. SHA-256 of their markers and diagnoses: {test.data_hash}",
-    ]
-    figures = [replace(it, caption=f"Validation rows. {it.caption}") for it in alone.figures]
-    return sections, figures
+    method = [f"The patients here are {validation}.", *cutoffs.method(test)]
+    return sections | {"Method": [*method, cutoffs.data_hash(test)]}
 
 
-def _marker(test: Certificate) -> str:
-    return f"The {MARKER} runs from -1 to 1, and is above 0 where GMLVQ predicts {test.positive!r}."
+def figures(study: Study) -> list[Figure]:
+    """None for a study that has no diagnostic test."""
+    if study.validation_markers is None:
+        return []
+    y_true, marker = study.validation_markers
+    source = Source(rows={"y_true": y_true, "marker": Named(marker, (MARKER,))})
+    drawn = cutoffs.figures(study.certificate, source)
+    return [replace(it, caption=f"Validation rows. {it.caption}") for it in drawn]
 
 
 def _rows(study: Study, part: str, n_rows: int) -> str:

@@ -63,7 +63,6 @@ def section(seen: Accuracy, *, fixed: bool = False) -> list[Block]:
         at_prevalence = Grid((where, *header[1:]), [(name, *rest) for name, _, *rest in values])
     return [
         _caution(seen, fixed),
-        results(seen),
         Grid(("Observed", *header), rates + ratios),
         at_prevalence,
         _methods(stated),

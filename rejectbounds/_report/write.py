@@ -1,26 +1,21 @@
 """Reports from Python: the pages of the commands' --report."""
 
-import datetime
 import os
 import sys
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from reject_geometry._common.display import Shown, view_of
+from reject_geometry._common.display import Shown
+from reject_geometry._common.document import document
 
 from .._certify.certificate import Certificate
 from .._core.labels import Label, listed
 from .._io.atomic import StrPath, check_writable
 from .._models.study_result import Study
-from .._planning.plan import Plan
-from .._simulation.cells import Audit
-from .._simulation.split_result import SplitSimulation
-from .._streams.monitor import Monitor
-from .._streams.result import Validation
-from . import certificate, diagnostic, plan, same_rows, simulation, streams, study
-from .blocks import Page
+from .certificate import kind_of, rows_needed
 from .html import write_report
+from .source import Source
 
 _NO_ROWS = "The plots of the rows are left out, since report was not given the certified rows."
 
@@ -93,52 +88,30 @@ def report(
     rows = {name: values for name, values in keywords.items() if values is not None}
     _check_positive(result, positive)
 
-    page = _page(result, rows, positive)
-    python = sys.version.partition(" ")[0]
-    made_by = f"rejectbounds.report, in Python {python}, from a {type(result).__name__}"
-    notes = [_NO_ROWS] if not rows and same_rows.can_be_plotted(result) else []
-    write_report(page, made_by, notes, path)
-
-
-def _page(result: Shown, rows: dict[str, Any], positive: Label | None) -> Page:
-    if isinstance(result, Certificate) and result.is_diagnostic:
-        markers = same_rows.of_test(result, rows) if rows else None
-        return diagnostic.page(result, markers, datetime.date.today().isoformat())
+    source: list[Source] = []
+    notes = []
     if isinstance(result, Certificate):
-        arguments = same_rows.of_certificate(result, rows) if rows else None
-        needed = certificate.rows_needed(result)
-        return certificate.page(result, {}, needed, arguments, positive=positive)
-    if rows:
+        kind = kind_of(result)
+        certified = kind.same_rows(result, rows) if rows else None
+        source = [Source(rows=certified, positive=positive, needed=rows_needed(result))]
+        notes = [_NO_ROWS] if not rows and kind.plots_rows(result) else []
+    elif rows:
         raise ValueError(
             f"a {type(result).__name__} holds all that its report needs, got {', '.join(rows)}"
         )
-    match result:
-        case Plan():
-            return plan.page(result)
-        case Study():
-            return study.page(result, "The data", positive)
-        case Validation():
-            return streams.validation_page(result, streams.Source.of_arrays(result.hints))
-        case Monitor():
-            return streams.monitor_page(result, streams.Source.of_arrays())
-        case Audit():
-            return simulation.audit_page(result)
-        case SplitSimulation():
-            return simulation.split_page(result)
-    return Page.of_view(view_of(result))
+    elif positive is not None:
+        source = [Source(positive=positive)]
+    python = sys.version.partition(" ")[0]
+    made_by = f"rejectbounds.report, in Python {python}, from a {type(result).__name__}"
+    write_report(document(result, *source), made_by, notes, path)
 
 
 def _check_positive(result: Shown, positive: Label | None) -> None:
     if positive is None:
         return
     certified = result.certificate if isinstance(result, Study) else result
-    if isinstance(certified, Certificate) and certified.is_diagnostic:
-        classes: tuple[Label, ...] = (certified.positive,)
-    elif isinstance(certified, Certificate) and certified.judged_by == "labels":
-        classes = certified.table.classes
-    else:
-        classes = ()
-    if not 0 < len(classes) <= 2:
+    classes = kind_of(certified).positives(certified) if isinstance(certified, Certificate) else ()
+    if not classes:
         raise ValueError(f"positive is for a certificate of two classes, got {positive!r}")
     if positive not in classes:
         raise ValueError(f"positive must be one of {listed(classes)}, got {positive!r}")

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from sklearn.naive_bayes import GaussianNB
 
 import rejectbounds as rb
+from reject_geometry._common.document import document
 from rejectbounds._cli import main
-from rejectbounds._report.study import page
 
 
 def cohort(n, seed, gap=2.0):
@@ -49,7 +49,7 @@ def explain(tmp_path):
 
 
 def label_under_projection(study):
-    (figure,) = (it for it in page(study, "rows", None).figures if it.name == "projection")
+    (figure,) = (it for it in document(study).figures() if it.name == "projection")
     ax = Figure().subplots()
     figure.draw(ax)
     return ax.get_xlabel()

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from reject_geometry._common.blocks import Grid, View, share
 from reject_geometry._common.facts import counted, facts
 
 from .._core.wording import percent
@@ -11,30 +10,34 @@ from .._rejectors.cutoffs import Cutoffs
 from .._rejectors.rejector import Rejector
 from .._rejectors.risk import Losses, Risks
 from .._rejectors.segmented import BySegment
-from .._report.blocks import interval
+from .blocks import OBSERVED, Document, Grid, interval, share, shows
 
 _NO_PROMISE = "which promises nothing without a certificate"
 _SHARES = (0.1, 0.25, 0.5, 0.75, 0.9, 1)  # of the rows, at which a curve is listed
 
 
-def rejector_view(rejector: Rejector) -> View:
-    return View(f"A rule, {_NO_PROMISE}", f"Family {rejector.family!r}: {rejector.rule}")
+@shows
+def of_rejector(rejector: Rejector) -> Document:
+    return Document(f"A rule, {_NO_PROMISE}", f"Family {rejector.family!r}: {rejector.rule}")
 
 
-def cutoffs_view(cutoffs: Cutoffs) -> View:
-    return View(f"Two cut-offs, {_NO_PROMISE}", cutoffs.rule)
+@shows
+def of_cutoffs(cutoffs: Cutoffs) -> Document:
+    return Document(f"Two cut-offs, {_NO_PROMISE}", cutoffs.rule)
 
 
-def by_segment_view(rejector: BySegment) -> View:
+@shows
+def of_by_segment(rejector: BySegment) -> Document:
     rows = [(str(label), part.rule) for label, part in rejector.segments.items()]
-    return View(
+    return Document(
         f"A rule for each of {counted(len(rows), 'segment')}, {_NO_PROMISE}",
         "In any other segment, every row is rejected.",
         [Grid(("Segment", "Rule"), rows, text_columns=2)],
     )
 
 
-def risks_view(risks: Risks) -> View:
+@shows
+def of_risks(risks: Risks) -> Document:
     meanings = {
         "coverage": "the share of rows that get an answer",
         "classifier_risk": "the error rate if no row is rejected",
@@ -46,19 +49,23 @@ def risks_view(risks: Risks) -> View:
         f"The mean cost is {risks.risk:.4g} with {share(risks.coverage)} of the rows accepted, "
         f"and {risks.classifier_risk:.4g} with all."
     )
-    return View("Observed, not promised", lead, [facts(risks, meanings)])
+    return Document(OBSERVED, lead, [facts(risks, meanings)])
 
 
-def losses_view(losses: Losses) -> View:
+@shows
+def of_losses(losses: Losses) -> Document:
     meanings = {
         "classifier": "the loss if no row is rejected",
         "total": "the loss with rejects",
         "reject": "the difference",
     }
-    return View(f"The losses of {counted(len(losses.total), 'row')}", "", [facts(losses, meanings)])
+    return Document(
+        f"The losses of {counted(len(losses.total), 'row')}", "", [facts(losses, meanings)]
+    )
 
 
-def risk_coverage_curve_view(curve: RiskCoverageCurve) -> View:
+@shows
+def of_risk_coverage_curve(curve: RiskCoverageCurve) -> Document:
     rows = [
         (
             repr(float(curve.thresholds[i])),
@@ -74,7 +81,7 @@ def risk_coverage_curve_view(curve: RiskCoverageCurve) -> View:
         f"observed curve (AURC) is {curve.aurc:.3g}, an estimate."
     )
     assumption = "The rows are independent, and the classifier and its scores never saw them."
-    return View(
+    return Document(
         f"Errors among accepted rows, on {counted(curve.n, 'row')}",
         lead,
         [Grid(("Threshold", "Accepted, observed", "Wrong, observed", band), rows)],
@@ -83,13 +90,14 @@ def risk_coverage_curve_view(curve: RiskCoverageCurve) -> View:
     )
 
 
-def error_reject_curve_view(curve: ErrorRejectCurve) -> View:
+@shows
+def of_error_reject_curve(curve: ErrorRejectCurve) -> Document:
     order = np.argsort(-curve.reject_rate, kind="stable")
     rows = [
         (repr(float(curve.thresholds[i])), share(curve.reject_rate[i]), share(curve.error_rate[i]))
         for i in order[_first_reaching(1 - curve.reject_rate[order])]
     ]
-    return View(
+    return Document(
         f"Errors against rejects, on {counted(curve.n, 'row')}",
         "Both are shares of all rows. They are observed, not promised.",
         [Grid(("Threshold", "Rejected", "Accepted and wrong"), rows)],

@@ -4,8 +4,9 @@ import numpy as np
 
 from .._attributions import Attributions
 from .._balls import Ball
-from .._common.blocks import Block, Grid, View, share
+from .._common.blocks import Block, Grid, share
 from .._common.compact import MOST_ROWS
+from .._common.document import Document, shows
 from .._common.facts import counted, facts, in_brief, some
 from .._counterfactual import Counterfactuals
 from .._explain import Explanation
@@ -24,23 +25,26 @@ def at_theta(theta: float | np.ndarray) -> str:
     return "at a theta for each prototype" if np.ndim(theta) else f"at theta = {theta:.4g}"
 
 
-def prototype_model_view(model: PrototypeModel) -> View:
+@shows
+def of_prototype_model(model: PrototypeModel) -> Document:
     meanings = {
         "prototypes": "their coordinates",
         "omega": "the linear map after which distances are measured",
     }
-    return View(
+    return Document(
         f"{counted(len(model.labels), 'prototype')} in {counted(model.n_features, 'feature')}",
         f"A row gets the class of its nearest prototype: {some(model.classes, str)}.",
         [facts(model, meanings)],
     )
 
 
-def ball_view(ball: Ball) -> View:
-    return View(f"Radius {ball.radius:.4g}", f"Centre: {some(ball.center)}.")  # type: ignore[arg-type]
+@shows
+def of_ball(ball: Ball) -> Document:
+    return Document(f"Radius {ball.radius:.4g}", f"Centre: {some(ball.center)}.")  # type: ignore[arg-type]
 
 
-def explanation_view(explanation: Explanation) -> View:
+@shows
+def of_explanation(explanation: Explanation) -> Document:
     n_rows = len(explanation.kind)
     counts = explanation.counts
     kinds = [
@@ -58,16 +62,18 @@ def explanation_view(explanation: Explanation) -> View:
         for row in np.flatnonzero(explanation.kind != "accepted")[:MOST_ROWS]
     ]
     header = ("Row, from 0", "Kind", "Nearest class", "Rival class", "RelSim")
-    return View(
+    first = {"The first rejects": [Grid(header, rejects, text_columns=4)]} if rejects else {}
+    return Document(
         f"{np.count_nonzero(explanation.accepted):,} of {counted(n_rows, 'row')} get an answer",
         f"Their kinds {at_theta(explanation.theta)}: "
         f"{', '.join(f'{count:,} {kind}' for kind, count in counts.items())}.",
         [Grid(("Kind", "Meaning", "Rows", "Share"), kinds, text_columns=2)],
-        folded={"The first rejects": [Grid(header, rejects, text_columns=4)]} if rejects else {},
+        details=lambda: first,
     )
 
 
-def attributions_view(attributions: Attributions) -> View:
+@shows
+def of_attributions(attributions: Attributions) -> Document:
     n_rows, n_features = attributions.remoteness.shape
     meanings = {
         "values": "each feature's push toward a reject, for each row",
@@ -86,10 +92,11 @@ def attributions_view(attributions: Attributions) -> View:
         header = ("Feature, from 0", "Mean push", "Remoteness", "Ambiguity")
         blocks += ["The features that push most, on average over these rows:", Grid(header, rows)]
     headline = f"The parts of {counted(n_features, 'feature')} in {counted(n_rows, 'row')}"
-    return View(f"{headline}, {at_theta(attributions.theta)}", "", blocks)
+    return Document(f"{headline}, {at_theta(attributions.theta)}", "", blocks)
 
 
-def counterfactuals_view(moved: Counterfactuals) -> View:
+@shows
+def of_counterfactuals(moved: Counterfactuals) -> Document:
     n_rows = len(moved.distance)
     n_stuck = np.count_nonzero(~moved.reachable)
     changed = moved.distance[moved.reachable & (moved.distance > 0)]
@@ -105,4 +112,4 @@ def counterfactuals_view(moved: Counterfactuals) -> View:
     lead = "No row was moved."
     if len(changed):
         lead = f"{len(changed):,} moved, by a median distance of {in_brief(np.median(changed))}."
-    return View(headline, lead, [facts(moved, meanings)], failed=bool(n_stuck))
+    return Document(headline, lead, [facts(moved, meanings)], failed=bool(n_stuck))

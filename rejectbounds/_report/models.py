@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from reject_geometry import Counterfactuals, Explanation
-from reject_geometry._common.blocks import Block, Grid, View
 from reject_geometry._common.compact import MOST_ROWS
-from reject_geometry._common.display import view_maker
+from reject_geometry._common.document import maker
 from reject_geometry._common.facts import counted, some
 
 from .._certify.headline import LONG_RUN
@@ -15,11 +14,13 @@ from .._models.encoding import Column, Encoding
 from .._models.novelty import Novelty
 from .._models.row_results import RowCounterfactuals, RowExplanation
 from .._models.scaled_model import ScaledModel
-from .._report.explanation import NOT_THE_TEST, at_rule
-from .certificates import certificate_view
+from .blocks import Block, Document, Grid, shows
+from .certificate import of_certificate
+from .explanation import NOT_THE_TEST, at_rule
 
 
-def scaled_model_view(model: ScaledModel) -> View:
+@shows
+def of_scaled_model(model: ScaledModel) -> Document:
     prototypes = model.model
     blocks: list[Block] = [
         f"{counted(len(prototypes.labels), 'prototype')} for the classes "
@@ -30,35 +31,38 @@ def scaled_model_view(model: ScaledModel) -> View:
         outcome = "rejected" if model.rejects_novel else "only flagged"
         blocks.append(f"Novel rows are {outcome}. {model.novelty.statement}")
     if model.test is not None:
-        view = certificate_view(model.test)
+        shown = of_certificate(model.test)
         blocks += [f"The test's rule: {model.test.rule}"] * bool(model.test) + [NOT_THE_TEST]
     elif model.certificate and not model._is_certified:
         lead = "The model treats novel rows otherwise than the certified rule. Nothing is promised."
-        return View("The certificate is for another rule", lead, blocks, failed=True)
+        return Document("The certificate is for another rule", lead, blocks, failed=True)
     elif model.certificate is not None:
-        view = certificate_view(model.certificate)
+        shown = of_certificate(model.certificate)
         blocks = [LONG_RUN] * bool(model.certificate) + blocks
     else:
-        return View("No certificate", "Nothing is promised about its answers.", blocks)
-    return replace(view, blocks=blocks, folded={})
+        return Document("No certificate", "Nothing is promised about its answers.", blocks)
+    return replace(shown, blocks=blocks, details=dict, figures=list)
 
 
-def novelty_view(novelty: Novelty) -> View:
+@shows
+def of_novelty(novelty: Novelty) -> Document:
     if novelty.false_alarm is None:
-        return View("Not calibrated: it flags no row yet")
+        return Document("Not calibrated: it flags no row yet")
     if novelty.cut is None:
-        return View("Too few rows to flag any", novelty.statement, failed=True)
-    return View("A test for rows unlike the training rows", novelty.statement)
+        return Document("Too few rows to flag any", novelty.statement, failed=True)
+    return Document("A test for rows unlike the training rows", novelty.statement)
 
 
-def encoding_view(encoding: Encoding) -> View:
+@shows
+def of_encoding(encoding: Encoding) -> Document:
     rows = [(column.name, _values(column), _fill(column)) for column in encoding.columns]
     table = Grid(("Column", "Training values", "A gap becomes"), rows, text_columns=3)
-    return View(f"How {counted(len(rows), 'column')} become features", "", [table])
+    return Document(f"How {counted(len(rows), 'column')} become features", "", [table])
 
 
-def column_view(column: Column) -> View:
-    return View(
+@shows
+def of_column(column: Column) -> Document:
+    return Document(
         f"The column {column.name!r}",
         f"Training values: {_values(column)}. A gap becomes {_fill(column)}.",
     )
@@ -72,34 +76,30 @@ def _fill(column: Column) -> str:
     return column.fill if isinstance(column.fill, str) else f"{column.fill:.6g}"
 
 
-def row_explanation_view(explanation: RowExplanation) -> View:
+@shows
+def of_row_explanation(explanation: RowExplanation) -> Document:
     """Without theta, which does not decide in a model with two thresholds."""
-    view = _as(Explanation, explanation)
+    shown = maker(Explanation)(explanation)
     counts = ", ".join(f"{count:,} {kind}" for kind, count in explanation.counts.items())
     lead = [f"Their kinds by the model's rule: {counts}."]
-    folded = dict(view.folded)
+    first = dict(shown.details())
     novel = np.flatnonzero(explanation.novel)
     if len(novel):
         outcome = "rejected" if explanation.rejects_novel else "only flagged"
         lead.append(f"Novel, of any kind: {len(novel):,}. They are {outcome}.")
         rows = [(f"{row:,}", some(explanation.novel_features[row])) for row in novel[:MOST_ROWS]]
-        folded["The first novel rows"] = [Grid(("Row, from 0", "Mostly in"), rows, text_columns=2)]
+        first["The first novel rows"] = [Grid(("Row, from 0", "Mostly in"), rows, text_columns=2)]
     if not explanation.certified:
         lead.append("No certificate covers these answers.")
-    return replace(view, lead=" ".join(lead), folded=folded)
+    return replace(shown, lead=" ".join(lead), details=lambda: first)
 
 
-def row_counterfactuals_view(moved: RowCounterfactuals) -> View:
-    view = _as(Counterfactuals, moved)
+@shows
+def of_row_counterfactuals(moved: RowCounterfactuals) -> Document:
+    shown = maker(Counterfactuals)(moved)
     n_inexact = int(np.count_nonzero(moved.reachable & ~moved.exact))
     if not n_inexact:
-        return view
+        return shown
     return replace(
-        view, lead=f"{view.lead} For {counted(n_inexact, 'row')} a nearer one may exist."
+        shown, lead=f"{shown.lead} For {counted(n_inexact, 'row')} a nearer one may exist."
     )
-
-
-def _as(base: type, result: object) -> View:
-    make = view_maker(base)
-    assert make is not None
-    return make(result)

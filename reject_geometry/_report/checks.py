@@ -2,28 +2,39 @@
 
 from collections.abc import Sequence
 
-from .._common.blocks import Block, Grid, View
+from .._common.blocks import Block, Grid
+from .._common.document import Document, shows
 from .._verify.results import Check, Counterexample, Verification
 
 
-def verification_view(result: Verification) -> View:
+@shows
+def of_verification(result: Verification) -> Document:
     checks = sorted(result.checks, key=lambda check: check.passed)
     failed = [check for check in checks if not check.passed]
-    headline = f"All {len(checks)} checks passed"
-    if failed:
-        headline = f"{len(failed)} of {len(checks)} checks failed"
-    return View(
-        headline,
-        "Each compares a formula with an independent route, on random cases.",
-        [_table(checks), *dict.fromkeys(check.diagnosis for check in failed if check.diagnosis)],
+    lead = (
+        f"{len(checks) - len(failed)} of {len(checks)} checks passed. Each compares a formula with "
+        "an independent route, on random cases."
+    )
+    blocks: list[Block] = [
+        _table(checks),
+        *(f"Worst case of {check.name}: {check.worst_case}" for check in failed),
+        *dict.fromkeys(check.diagnosis for check in failed if check.diagnosis),
+    ]
+    lemma = ["The cone checked is the corrected one.", of_counterexample(result.printed_lemma).lead]
+    return Document(
+        "Passed" if result.passed else "Failed",
+        lead,
+        blocks,
         failed=not result.passed,
-        folded={"Lemma 1 as printed": [counterexample_view(result.printed_lemma).lead]},
+        subject="Checks of the geometry",
+        sections={"Lemma 1 as printed, as we read it": lemma},
     )
 
 
-def check_view(check: Check) -> View:
+@shows
+def of_check(check: Check) -> Document:
     blocks: list[Block] = [_table([check]), f"Worst case: {check.worst_case}"]
-    return View(
+    return Document(
         f"{'Passed' if check.passed else 'Failed'}: {check.name}",
         check.diagnosis or "",
         blocks,
@@ -31,12 +42,13 @@ def check_view(check: Check) -> View:
     )
 
 
-def counterexample_view(lemma: Counterexample) -> View:
+@shows
+def of_counterexample(lemma: Counterexample) -> Document:
     lead = (
         f"The inequality calls the point {lemma.point} {lemma.printed!r} where the axioms say "
         f"{lemma.actual!r} (prototypes {lemma.w_plus} and {lemma.w_minus}, theta {lemma.theta:g})."
     )
-    return View("Where Lemma 1 fails, as printed and as we read it", lead)
+    return Document("Where Lemma 1 fails, as printed and as we read it", lead)
 
 
 def _table(checks: Sequence[Check]) -> Grid:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .._common.blocks import Grid, View, share
+from .._common.blocks import Grid, share
+from .._common.document import Document, shows
 from .._common.facts import counted, facts
 from .._experiments.perturbations import FeatureProfile, PerturbationTable, RejectShares
 from .._experiments.projection import Projection
@@ -18,7 +19,8 @@ _SPACES = {
 }
 
 
-def kinds_by_threshold_view(result: KindsByThreshold) -> View:
+@shows
+def of_kinds_by_threshold(result: KindsByThreshold) -> Document:
     listed = np.linspace(0, len(result.thetas) - 1, _LISTED_THRESHOLDS).round().astype(int)
     header = ["Theta", "Accepted", "Borderline", "Outlier"]
     counts = result.accepted, result.borderline, result.outlier
@@ -29,10 +31,11 @@ def kinds_by_threshold_view(result: KindsByThreshold) -> View:
             rows[-1].append(share(result.accuracy[i]) if result.accepted[i] else "none")
     header += ["Accepted and right"] * (result.accuracy is not None)
     headline = f"{counted(result.n, 'row')} at {counted(len(result.thetas), 'threshold')}"
-    return View(headline, "Their kinds are observed, not promised.", [Grid(header, rows)])
+    return Document(headline, "Their kinds are observed, not promised.", [Grid(header, rows)])
 
 
-def projection_view(projection: Projection) -> View:
+@shows
+def of_projection(projection: Projection) -> Document:
     meanings = {
         "points": "the rows' coordinates",
         "prototypes": "the prototypes' coordinates",
@@ -40,42 +43,48 @@ def projection_view(projection: Projection) -> View:
         "in_plane": "what lies in the plane, and is not merely projected onto it",
     }
     rows = counted(len(projection.points), "row")
-    return View(
+    return Document(
         f"{rows} and {counted(len(projection.prototypes), 'prototype')} in a plane",
         "The rows' kinds were found in the full space.",
         [facts(projection, meanings)],
     )
 
 
-def regions_view(regions: Regions) -> View:
+@shows
+def of_regions(regions: Regions) -> Document:
     rows = [
         (kind, share(np.count_nonzero(regions.kind == kind) / regions.kind.size))
         for kind in regions.rows.explanation.counts
     ]
     grid = f"{len(regions.xs):,} × {len(regions.ys):,}"
-    return View(
+    return Document(
         f"The kinds on a grid of {grid} points, {at_theta(regions.rows.explanation.theta)}",
         _SPACES[regions.space],
         [Grid(("Kind", "Share of this grid"), rows)],
     )
 
 
-def reject_shares_view(shares: RejectShares) -> View:
+@shows
+def of_reject_shares(shares: RejectShares) -> Document:
     meanings = {"borderline": "the shares that became borderline", "outlier": "and outliers"}
-    return View("Shares of perturbed rows, estimated by simulation", "", [facts(shares, meanings)])
+    return Document(
+        "Shares of perturbed rows, estimated by simulation", "", [facts(shares, meanings)]
+    )
 
 
-def perturbation_table_view(table: PerturbationTable) -> View:
+@shows
+def of_perturbation_table(table: PerturbationTable) -> Document:
     parts = table.interpolation, table.crossover, table.noise
     borderline = np.column_stack([part.borderline for part in parts])
     outlier = np.column_stack([part.outlier for part in parts])
     rows = [(str(k), *map(_both, borderline[i], outlier[i])) for i, k in enumerate(table.ks)]
     header = ("k", "Interpolation", "Crossover", *(f"Noise, σ = {it:g}" for it in table.sigmas))
     headline = f"The rejects that each perturbation causes, {at_theta(table.theta)}"
-    return View(headline, _how(table), [Grid(header, rows)])
+    return Document(headline, _how(table), [Grid(header, rows)])
 
 
-def feature_profile_view(profile: FeatureProfile) -> View:
+@shows
+def of_feature_profile(profile: FeatureProfile) -> Document:
     rows = [
         (
             f"{i:,}",
@@ -86,7 +95,7 @@ def feature_profile_view(profile: FeatureProfile) -> View:
     ]
     header = ("Feature, from 0", "Relevance", "Crossover", f"Noise, σ = {profile.sigma:g}")
     headline = f"The rejects that each feature causes, {at_theta(profile.theta)}"
-    return View(headline, _how(profile), [Grid(header, rows)])
+    return Document(headline, _how(profile), [Grid(header, rows)])
 
 
 def _both(borderline: float, outlier: float) -> str:
