@@ -159,7 +159,7 @@ def with_parts(value):
         yield value
         properties = inspect.getmembers_static(type(value), lambda it: isinstance(it, property))
         names = [*vars(value), *(name for name, _ in properties)]
-        value = [getattr(value, name) for name in names if not name.startswith("_")]
+        value = [getattr(value, name, None) for name in names if not name.startswith("_")]
     if isinstance(value, Mapping):
         value = list(value.values())
     if isinstance(value, list | tuple):
@@ -266,7 +266,7 @@ def test_estimates_are_called_so(examples):
     for name in "pilot", "resampled":
         assert "no guarantee" in repr(examples[name])
     assert "Not certified" in repr(examples["failed study"].model)
-    assert "No certificate" in repr(examples["failed study"].model.explain(X[:3]))
+    assert "No certificate" in repr(examples["failed study"].model.at_theta(0.5).explain(X[:3]))
 
 
 def test_a_repr_points_to_warnings_that_print_shows(examples):
@@ -329,7 +329,9 @@ def test_a_repr_loads_no_slow_library(examples, tmp_path):
         "import sys, rejectbounds as rb\n"
         "certificate, model = rb.load('certificate.json'), rb.load('model.json')\n"
         "assert 'rejectbounds._report' not in sys.modules\n"
-        "repr([certificate, model, model.test, rb.Monitor(certificate)])\n"
+        "repr([certificate, model, model.test]), str(certificate), str(model.test)\n"
+        "assert 'scipy' not in sys.modules\n"
+        "repr(rb.Monitor(certificate))\n"
         "print(*{'jinja2', 'matplotlib', 'sklearn', 'sympy'} & set(sys.modules))"
     )
     run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)

@@ -38,6 +38,11 @@ def as_text(blocks: Iterable[Block], wrap: Callable[[str], str] = str) -> str:
     return "\n".join(parts).replace("\n\n\n", "\n\n").strip("\n")
 
 
+def as_markdown(*blocks: Block) -> str:
+    """For the results whose tables go into a paper."""
+    return "\n\n".join(_piped(it) if isinstance(it, Grid) else printable(it) for it in blocks)
+
+
 def _open(document: Document) -> list[Block]:
     blocks = list(filter(None, [document.lead, *document.hints, *document.blocks]))
     for heading, section in document.sections.items():
@@ -62,3 +67,10 @@ def _aligned(grid: Grid) -> str:
 
     lines = ("  " + "  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows)
     return "\n" + "\n".join(lines) + "\n"
+
+
+def _piped(grid: Grid) -> str:
+    rule = ["---" if i < grid.text_columns else "--:" for i in range(len(grid.header))]
+    rows = (grid.header, rule, *grid.rows)
+    cells = ([printable(cell).replace("|", "&#124;") for cell in row] for row in rows)
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells)

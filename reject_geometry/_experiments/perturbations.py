@@ -12,8 +12,10 @@ from reject_geometry._model import PrototypeModel
 from .._common.arrays import as_floats
 from .._common.checks import count
 from .._common.display import Shown
+from .._common.document import document
 from .._common.progress import progress
 from .._common.results import ComparedByValue
+from .._common.text import as_markdown
 
 MAX_K = 5
 
@@ -69,16 +71,8 @@ class PerturbationTable(Shown, ComparedByValue):
     noise: RejectShares
 
     def __str__(self) -> str:
-        parts = self.interpolation, self.crossover, self.noise
-        borderline = np.column_stack([part.borderline for part in parts])
-        outlier = np.column_stack([part.outlier for part in parts])
-        lines = [["k", "interpolation", "crossover", *(f"noise σ = {s:g}" for s in self.sigmas)]]
-        for k, *percents in zip(self.ks, 100 * borderline, 100 * outlier, strict=True):
-            lines.append([str(k), *map("{:.1f} / {:.1f}".format, *percents)])
-        widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
-        lines.insert(1, ["-" * width for width in widths])
-        table = "\n".join(f"| {' | '.join(map(str.rjust, line, widths))} |" for line in lines)
-        return f"Percent borderline / outlier at θ = {self.theta:g}\n\n{table}"
+        shown = document(self)
+        return as_markdown(f"{shown.headline}. {shown.lead}", *shown.blocks)
 
 
 @dataclass(frozen=True, eq=False)

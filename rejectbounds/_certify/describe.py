@@ -5,6 +5,8 @@ from typing import Any
 
 from reject_geometry._common.arrays import Floats, Mask
 from reject_geometry._common.display import Shown
+from reject_geometry._common.document import document
+from reject_geometry._common.text import in_full
 
 from .._core.labels import Label
 from .._core.partition import Segments
@@ -54,12 +56,4 @@ class SegmentTable(Shown):
         return cls(rows, is_graded)
 
     def __str__(self) -> str:
-        lines = []
-        for label, row in self.segments.items():
-            line = f"{label}: {row.n_accepted:,} of {row.n:,} rows accepted"
-            if row.mean_loss is not None and self.is_graded:
-                line += f", with a mean loss of {row.mean_loss:.3g}"
-            elif row.mean_loss is not None:
-                line += f", {row.mean_loss:.1%} of them wrong"
-            lines.append(line)
-        return "\n".join([*lines, NO_PROMISE])
+        return in_full(document(self))

@@ -1,7 +1,7 @@
 """A certificate. What depends on its kind of rule comes from `thresholds` or `cutoffs`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from .._certify import headline
 from .._certify.certificate import Certificate
@@ -9,13 +9,12 @@ from .._core.dealer import fresh_seed_in_words
 from .._core.labels import Label
 from .._core.wording import joined
 from .._planning.pilot import RETRY_WARNING
+from .._planning.plan import Plan
+from .._planning.threshold.aim import MAX_PLANNED_CLASSES
 from . import cutoffs, segments, thresholds
+from .accuracy import Accuracy
 from .blocks import Block, Document, Figure, Grid, Sections, shows
 from .source import NO_SOURCE, Source
-
-if TYPE_CHECKING:
-    from .._planning.plan import Plan
-    from .accuracy import Accuracy
 
 
 class RuleKind(Protocol):
@@ -26,7 +25,7 @@ class RuleKind(Protocol):
 
     def proviso(self, certificate: Certificate, /) -> str: ...
     def observed(self, certificate: Certificate, /) -> Iterator[Block]: ...
-    def accuracy_of(self, certificate: Certificate, /) -> "Accuracy | None": ...
+    def accuracy_of(self, certificate: Certificate, /) -> Accuracy | None: ...
     def positives(self, certificate: Certificate, /) -> Sequence[Label]: ...
     def details(self, certificate: Certificate, source: Source, /) -> Sections: ...
     def figures(self, certificate: Certificate, source: Source, /) -> list[Figure]: ...
@@ -77,10 +76,8 @@ def verdict(certificate: Certificate) -> str:
     return f"Partly certified: {n_failed:,} of {len(certificate.claims):,} claims failed"
 
 
-def rows_needed(certificate: Certificate) -> "Plan | None":
+def rows_needed(certificate: Certificate) -> Plan | None:
     """An estimate of the new rows that would meet a cap that failed, where there can be one."""
-    from .._planning.threshold.aim import MAX_PLANNED_CLASSES  # which a service must not load
-
     is_plannable = 0 < len(certificate._frontiers) <= MAX_PLANNED_CLASSES
     return certificate.rows_needed() if is_plannable else None
 
@@ -92,7 +89,7 @@ def _rule(certificate: Certificate) -> Iterator[str]:
         yield f"Rule: {'one for each segment' if certificate.segments else certificate.rule}"
 
 
-def _after_failure(certificate: Certificate, needed: "Plan | None") -> Iterator[str]:
+def _after_failure(certificate: Certificate, needed: Plan | None) -> Iterator[str]:
     if certificate.all_certified:
         return
     if needed is not None and not certificate.hints:  # more rows would not mend a mistake

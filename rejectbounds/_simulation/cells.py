@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from reject_geometry._common.blocks import Grid
 from reject_geometry._common.display import Shown
+from reject_geometry._common.text import as_markdown
 
 from .._stats import binomial
 from .design import Experiment
@@ -130,9 +132,7 @@ class Audit(Shown):
         return f"The audit {'passed' if self.passed else 'FAILED'}. Its cells: {counts}."
 
     def __str__(self) -> str:
-        rule = ["---"] * TEXT_COLUMNS + ["--:"] * (len(HEADER) - TEXT_COLUMNS)
-        rows = [HEADER, rule, *map(table_row, self.cells)]
-        return "\n".join(f"| {' | '.join(c.replace('|', '&#124;') for c in row)} |" for row in rows)
+        return as_markdown(Grid(HEADER, list(map(table_row, self.cells)), TEXT_COLUMNS))
 
 
 def table_row(cell: AuditCell) -> tuple[str, ...]:

@@ -86,9 +86,6 @@ class SplitSimulation(Shown, ComparedByValue):
             f"{self.trials:,} trials cannot rule out values from {low:.2f} to {high:.2f}."
         )
 
-    def __str__(self) -> str:
-        return self.statement
-
 
 def standard_error(trials: Floats) -> Floats:
     return trials.std(axis=0, ddof=1) / np.sqrt(len(trials))

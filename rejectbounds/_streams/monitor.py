@@ -315,16 +315,3 @@ class Monitor(Shown):
             f"change is estimated to have begun after {before}. While the promise "
             f"holds, the chance of ever seeing an alarm is at most {percent(self.false_alarm)}."
         )
-
-    def __str__(self) -> str:
-        lines = [self.statement, *(f"  {claim}" for claim in self.claims)]
-        lines += [f"  not certified, so not watched: {it.in_words}" for it in self.untested]
-        lines += [f"Warning: {share}." for share in self.shares if share.warning_at]
-        if self.warning:
-            lines.append(
-                "So the rows differ from the certified ones. If they did not, the chance of ever "
-                f"seeing a warning would be at most {percent(self.false_alarm)}."
-            )
-        if not self.shares:
-            lines.append("The share of answers is not watched, since the prevalence was stated.")
-        return "\n".join([*lines, f"Rule: {self.rule}"])

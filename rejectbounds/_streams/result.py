@@ -8,7 +8,6 @@ from reject_geometry._common.display import Shown
 
 from .._claims._result import Stated
 from .._core.checks import Finding, overruled_in_words
-from .._core.dealer import fresh_seed_in_words
 from .._core.wording import joined, percent
 from .claims import Scaled
 from .trace import Trace
@@ -45,13 +44,6 @@ class ClaimVerdict(Stated):
     estimate: float | None
     interval: tuple[float, float]
     method: str
-
-    def __str__(self) -> str:
-        low, high = self.interval
-        found = "no row counts"
-        if self.estimate is not None:
-            found = f"{self.estimate:.4g} on {self.n:,} rows, limits {low:.4g} to {high:.4g}"
-        return f"{self.verdict}: {self.in_words} ({found})"
 
 
 def overall(claims: Sequence[ClaimVerdict]) -> str:
@@ -167,15 +159,3 @@ class Validation(Shown):
 
     def __bool__(self) -> bool:
         return self.verdict == CONFIRMED
-
-    def __str__(self) -> str:
-        lines = [self.statement, *(f"  {claim}" for claim in self.claims)]
-        lines += [f"  not certified, so not tested: {it.in_words}" for it in self.untested]
-        if self.sequential and self.decided_at is not None and self.n_read < self.n:
-            lines.append(f"The verdict stands, so the last {self.n - self.n_read:,} were not read.")
-        elif self.verdict == UNDECIDED and self.sequential:
-            lines.append("Label more rows, and run the test again on all of them.")
-        elif self.verdict == UNDECIDED:
-            lines.append("Testing again with more rows would void the confidence of this test.")
-        lines += [f"Warning: {hint}." for hint in self.hints]
-        return "\n".join([*lines, *fresh_seed_in_words(self.fresh_seed), f"Rule: {self.rule}"])

@@ -46,17 +46,6 @@ class ClaimStatus(Stated):
     change_at: int | None
     estimate_since: float | None
 
-    def __str__(self) -> str:
-        state = "no alarm" if self.alarm_at is None else f"alarm after {self.alarm_at:,} rows"
-        found = "no row counted"
-        if self.estimate is not None:
-            found = f"{self.estimate:.4g} on {self.n:,} rows"
-        if self.n_unlabelled:
-            found += f", {self.n_unlabelled:,} without a label"
-        if self.estimate_since is not None:
-            found += f"; {self.estimate_since:.4g} from the change to the alarm"
-        return f"{state}: {self.in_words} ({found})"
-
 
 @dataclass(frozen=True)
 class ClaimWatch:
