@@ -24,12 +24,12 @@ def as_line(document: Document, kind: str) -> str:
 
 def in_full(document: Document) -> str:
     """What `print` shows."""
-    return as_text([document.headline, *_open(document), *_listed(document)])
+    return as_text([document.headline, *_open(document, _listed(document))])
 
 
 def as_answer(document: Document) -> list[Block]:
     """What a command says: the same without the headline, and with the assumptions in brief."""
-    return [*_open(document), *([document.proviso] if document.proviso else _listed(document))]
+    return _open(document, [document.proviso] if document.proviso else _listed(document))
 
 
 def as_text(blocks: Iterable[Block], wrap: Callable[[str], str] = str) -> str:
@@ -43,8 +43,9 @@ def as_markdown(*blocks: Block) -> str:
     return "\n\n".join(_piped(it) if isinstance(it, Grid) else printable(it) for it in blocks)
 
 
-def _open(document: Document) -> list[Block]:
-    blocks = list(filter(None, [document.lead, *document.hints, *document.blocks]))
+def _open(document: Document, assumed: list[str]) -> list[Block]:
+    """What is assumed follows the promise, since the sections are about other things."""
+    blocks = list(filter(None, [document.lead, *document.hints, *document.blocks, *assumed]))
     for heading, section in document.sections.items():
         blocks += ["", f"{heading}:", *filter(None, section)]
     return blocks

@@ -58,7 +58,7 @@ def test_the_estimate_and_interval_are_those_of_the_accepted_rows(run, certifica
     exact = beta.ppf(0.05, k, n - k + 1), beta.ppf(0.95, k + 1, n - k)
     assert claim["interval"] == pytest.approx(exact)
     page = Path("r.html").read_text(encoding="utf-8")
-    for text in ("Validation: confirmed", claim["method"], f"{k / n:.1%}", "fixed in advance"):
+    for text in ("promise is confirmed", claim["method"], f"{k / n:.1%}", "fixed in advance"):
         assert text in page
 
 

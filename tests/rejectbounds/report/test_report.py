@@ -136,7 +136,7 @@ def test_the_positive_class_can_be_chosen(written):
 
 def without_its_source(page):
     body = page.partition("<h2>How this page was made")[0]
-    return re.sub(r"<p>Columns: .*</p>\n| Columns: [^<]*| of the file", "", body)
+    return re.sub(r"<p>Columns: .*</p>\n| of the file", "", body)
 
 
 @pytest.mark.filterwarnings("ignore:these rows give the same table")
@@ -165,3 +165,7 @@ def test_it_is_the_page_of_the_command(written, tmp_path):
         assert ran.exit_code in (0, 3), ran.output
         of_command = (tmp_path / "command.html").read_text(encoding="utf-8")
         assert without_its_source(page) == without_its_source(of_command)
+        # The page lists the assumptions, which the answer gives in brief.
+        said = re.sub(r"^(This assumes|The power holds) .*", "", ran.stdout, flags=re.M)
+        for words in re.split(r":?\n|  +", said):
+            assert words.strip() in html.unescape(of_command)
