@@ -1,6 +1,6 @@
 """What a certificate's document says where the rule is a diagnostic test's two cut-offs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from .._certify.certificate import Certificate
 from .._certify.cutoff_hints import safe_limit
@@ -36,7 +36,7 @@ def observed(test: Certificate) -> Iterator[Block]:
         yield f"One row was drawn from each of the {test.n:,} patients, and is counted."
 
 
-def positives(test: Certificate) -> Sequence[Label]:
+def positives(test: Certificate) -> tuple[Label, ...]:
     return (test.positive,)
 
 

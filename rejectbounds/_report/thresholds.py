@@ -1,6 +1,6 @@
 """What a certificate's document says where the rule is thresholds on a classifier's scores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from .._certify.certificate import Certificate
 from .._certify.headline import NOVEL_ROWS_REJECTED
@@ -43,7 +43,7 @@ def observed(certificate: Certificate) -> Iterator[Block]:
         )
 
 
-def positives(certificate: Certificate) -> Sequence[Label]:
+def positives(certificate: Certificate) -> tuple[Label, ...]:
     """The classes that sensitivity could be about."""
     classes = certificate.table.classes
     return classes if certificate.judged_by == "labels" and len(classes) == 2 else ()
