@@ -15,7 +15,7 @@ import click
 
 from .._core.columns import Named
 from .._io.atomic import StrPath, check_not_input, check_replaceable
-from .._report.blocks import Page
+from .._report.blocks import Document
 from ._options import ROW_FLAGS, SCORE_FLAGS, Decorator, group, option, typed
 from ._output import COMMAND_LINE, note
 
@@ -168,15 +168,18 @@ class PageFiles:
         if self.report is not None:
             check_replaceable(self.report, "a report of rejectbounds", _is_report)
 
-    def write(self, page: Page, notes: Sequence[str] = ()) -> None:
+    def write(self, document: Document, notes: Sequence[str] = ()) -> None:
+        if not self.paths:
+            return  # before the slow libraries are loaded
         from .._report.figures import save_figure
         from .._report.html import write_report
 
-        figures = {figure.name: figure for figure in page.figures}
+        figures = {figure.name: figure for figure in document.figures()}
         for name, path in self.figures:
             if name in figures:
                 save_figure(figures[name], path)
                 note(path, "Wrote")
         if self.report is not None:
-            write_report(page, click.get_current_context().meta[COMMAND_LINE], notes, self.report)
+            command = click.get_current_context().meta[COMMAND_LINE]
+            write_report(document, command, notes, self.report)
             note(self.report, "Wrote")

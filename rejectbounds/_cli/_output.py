@@ -13,10 +13,12 @@ from typing import Any
 
 import click
 import numpy as np
-from rich.cells import cell_len
+
+from reject_geometry._common.blocks import Block, printable
+from reject_geometry._common.document import Document
+from reject_geometry._common.text import as_answer, as_text
 
 from .._core.checks import overruled
-from .._report.blocks import Block, Grid, printable
 
 BAD_INPUT, FAILED = 2, 3
 _ABSENT = object()
@@ -35,8 +37,11 @@ def note_overruled() -> None:
 
 
 def say(blocks: Iterable[Block], *, err: bool = False) -> None:
-    parts = (_aligned(block) if isinstance(block, Grid) else _wrapped(block) for block in blocks)
-    click.echo("\n".join(parts).replace("\n\n\n", "\n\n").strip("\n"), err=err)
+    click.echo(as_text(blocks, _wrapped), err=err)
+
+
+def say_document(document: Document) -> None:
+    say(as_answer(document))
 
 
 def say_json(result: Any, **extra: Any) -> None:
@@ -69,18 +74,6 @@ def _is_property(member: Any) -> bool:
 
 def _wrapped(text: str) -> str:
     if not sys.stdout.isatty():
-        return printable(text)
+        return text
     width = min(shutil.get_terminal_size().columns, 100)
-    return textwrap.fill(printable(text), width, break_long_words=False, break_on_hyphens=False)
-
-
-def _aligned(grid: Grid) -> str:
-    rows = [[printable(cell) for cell in row] for row in (grid.header, *grid.rows) if row]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-
-    def padded(column: int, cell: str) -> str:
-        gap = " " * (widths[column] - cell_len(cell))
-        return cell + gap if column < grid.text_columns else gap + cell
-
-    lines = ("  " + "  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows)
-    return "\n" + "\n".join(lines) + "\n"
+    return textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)

@@ -21,7 +21,7 @@ from .._io.tables.gaps import read_whole_rows
 from .._io.tables.output import write_output
 from .._rejectors.cutoffs import RESULTS, results_of
 from .._report.blocks import share
-from .._report.certificate import columns_used
+from .._report.source import Source
 from . import _options as options
 from ._diagnostic import marker_option
 from ._files import check_table_output, matched_scores, open_table
@@ -127,7 +127,7 @@ def command(
             each = ", ".join(f"{k:,} {result}" for result, k in results.items())
             done = f"Of {n:,} patients: {each}."
         lines = [done, certificate.statement, *certificate.hints]
-        lines += [columns_used(used)] if used else []
+        lines += [Source(layout=used).columns] if used else []
         say(lines, err=output in (None, "-"))
     if not certificate:
         raise SystemExit(FAILED)

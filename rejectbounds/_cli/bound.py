@@ -4,11 +4,12 @@ from typing import Any
 
 import click
 
-from .._report import published
+from reject_geometry._common.document import document
+
 from .._vc.bound import vapnik_bound
 from . import _options as options
 from ._jobs import JobsCommand
-from ._output import say, say_json
+from ._output import say_document, say_json
 
 _SECTIONS = {
     "What was observed": ("--n", "--n-validation", *options.RISKS),
@@ -37,4 +38,4 @@ def command(n: int, as_json: bool, **flags: Any) -> None:
     if as_json:
         say_json(bound)
     else:
-        say(published.bound_summary(bound))
+        say_document(document(bound))

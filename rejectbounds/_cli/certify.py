@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from reject_geometry._common.document import document
+
 from .._certify.certificate import Certificate
 from .._certify.certify import certify
 from .._certify.describe import SegmentTable
@@ -17,8 +19,9 @@ from .._claims._request import check_combination, keywords
 from .._core.kinds.measures import MEASURES
 from .._io.tables import Markers, NoScoresError, Scores, read_marker, with_partition
 from .._rejectors.families import FAMILIES
-from .._report import certificate as shown
-from .._report import diagnostic as shown_test
+from .._report import cutoffs, thresholds
+from .._report.certificate import kind_of, rows_needed
+from .._report.source import Source
 from . import _caps as caps
 from . import _diagnostic as diagnostic
 from . import _options as options
@@ -26,7 +29,7 @@ from ._costs import cost_matrix
 from ._files import PageFiles, named_arguments, open_scores, open_table, page_options, save_result
 from ._jobs import Job, JobsCommand, current_job
 from ._options import as_flag
-from ._output import FAILED, say, say_json
+from ._output import FAILED, say_document, say_json
 
 Flags = dict[str, Any]
 
@@ -140,7 +143,7 @@ def command(file: str, save: str | None, require_all: bool, as_json: bool, **fla
     rejectbounds certify scores.csv --max-error 0.02 --save certificate.json
     rejectbounds certify patients.csv --marker TSH --positive hypothyroid --min-sensitivity 95%
     """
-    files = PageFiles.take(flags, (*shown.FIGURES, *shown_test.FIGURES))
+    files = PageFiles.take(flags, (*thresholds.FIGURES, *cutoffs.FIGURES))
     files.check(file, save=save)
     made = (_cutoffs if current_job() is _TEST else _threshold)(file, flags)
     certificate = made.certificate
@@ -152,24 +155,21 @@ def command(file: str, save: str | None, require_all: bool, as_json: bool, **fla
 
 def _show(made: _Made, files: PageFiles, as_json: bool) -> None:
     certificate, rows, table = made.certificate, made.rows, made.described
-    extra: dict[str, Any]
+    needed = rows_needed(certificate)
+    extra: dict[str, Any] = {"accuracy": kind_of(certificate).accuracy_of(certificate)}
     if isinstance(rows, Markers):
-        date = datetime.date.today().isoformat()
-        page = partial(shown_test.page, certificate, rows, date)
-        summary = partial(shown_test.summary, certificate, rows.layout)
-        extra = {"accuracy": shown_test.accuracy_of(certificate), "date": date}
+        arguments = rows.arguments
+        extra |= {"date": datetime.date.today().isoformat()}
     else:
-        needed = shown.rows_needed(certificate)
-        page = partial(shown.page, certificate, rows.layout, needed, named_arguments(rows), table)
-        summary = partial(shown.summary, certificate, rows.layout, needed, table)
-        extra = {"rows_needed": needed, "accuracy": shown.accuracy_of(certificate)}
-        extra |= {"described": table} if table else {}
-    if files.paths:
-        files.write(page(), made.notes)
+        arguments = named_arguments(rows)
+        extra |= {"rows_needed": needed} | ({"described": table} if table else {})
+    source = Source(layout=rows.layout, rows=arguments, needed=needed, described=table)
+    shown = document(certificate, source)
+    files.write(shown, made.notes)
     if as_json:
         say_json(certificate, columns=rows.layout, **extra)
     else:
-        say(summary())
+        say_document(shown)
 
 
 def _cutoffs(file: str, flags: Flags) -> _Made:

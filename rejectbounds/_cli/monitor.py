@@ -4,14 +4,17 @@ from typing import Any
 
 import click
 
+from reject_geometry._common.document import document
+
 from .._io.tables.gaps import read_whole_rows
-from .._report import streams as shown
+from .._report.source import Source
+from .._report.streams import FIGURES
 from .._streams.monitor import Monitor
 from . import _options as options
 from ._files import PageFiles, open_table, page_options
 from ._jobs import JobsCommand
 from ._log import LOG_COLUMNS, in_terms_of, load_certificate, log_options, read_log
-from ._output import FAILED, say, say_json
+from ._output import FAILED, say_document, say_json
 
 _IN_JSON = (
     *("n", "alarm", "alarm_at", "change_at", "alarm_claim", "claims", "untested"),
@@ -54,7 +57,7 @@ def command(saved: str, file: str, as_json: bool, **flags: Any) -> None:
     \b
     rejectbounds monitor certificate.json log.csv --report monitor.html
     """
-    files = PageFiles.take(flags, shown.FIGURES)
+    files = PageFiles.take(flags, FIGURES)
     files.check(saved, file)
     certificate, layout = load_certificate(saved)
     with open_table(file, flags["sheet"]) as whole:
@@ -76,10 +79,10 @@ def command(saved: str, file: str, as_json: bool, **flags: Any) -> None:
             f"Warning: {n_missing:,} rows have no score and were skipped. They count as neither "
             "answers nor rejects, and all that is said here is about rows with a score."
         )
-    source = shown.Source(log.layout, table.row_number, hints)
+    source = Source(layout=log.layout, file_row=table.row_number, hints=hints)
 
-    if files.paths:
-        files.write(shown.monitor_page(monitor, source), table.notes)
+    shown = document(monitor, source)
+    files.write(shown, table.notes)
     if as_json:
         began = monitor.change_at
         say_json(
@@ -94,6 +97,6 @@ def command(saved: str, file: str, as_json: bool, **flags: Any) -> None:
             columns=log.layout,
         )
     else:
-        say(shown.monitor_summary(monitor, source))
+        say_document(shown)
     if monitor.alarm:
         raise SystemExit(FAILED)

@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from reject_geometry._common.document import document
+
 from .._claims import CUTOFF_CLAIMS
 from .._claims._request import keywords
 from .._planning.diagnostic.from_pilot import plan_from_pilot as plan_test_from_pilot
@@ -12,8 +14,8 @@ from .._planning.diagnostic.from_rates import plan as plan_test
 from .._planning.plan import Plan
 from .._planning.threshold.from_pilot import plan_from_pilot
 from .._planning.threshold.from_rates import plan_for_size, plan_validation
-from .._report import plan as shown
-from .._report import published
+from .._report.plan import FIGURES
+from .._report.source import Source
 from .._vc.split import required_samples
 from . import _caps as caps
 from . import _options as options
@@ -21,7 +23,7 @@ from . import _plan_flags as jobs
 from ._costs import cost_matrix
 from ._files import PageFiles, named_arguments, open_scores, open_table
 from ._jobs import JobsCommand, current_job
-from ._output import FAILED, note, say, say_json
+from ._output import FAILED, note, say_document, say_json
 
 Flags = dict[str, Any]
 Planned = tuple[Plan, list[str]]  # with the notes on reading a pilot
@@ -51,16 +53,16 @@ def command(as_json: bool, **flags: Any) -> None:
     """
     if current_job() is jobs.PUBLISHED:
         return _for_the_published_bound(flags, as_json)
-    files = PageFiles.take(flags, shown.FIGURES)
+    files = PageFiles.take(flags, FIGURES)
     files.check(flags["pilot"])
     plan, notes = _PLANNERS[current_job()](flags)
     column_flags = options.repeated(*options.SCORE_FLAGS, "correct")
-    if files.paths:
-        files.write(shown.page(plan, column_flags), notes)
+    shown = document(plan, Source(column_flags=column_flags))
+    files.write(shown, notes)
     if as_json:
         say_json(plan)
     else:
-        say(shown.summary(plan, column_flags))
+        say_document(shown)
     if plan.n is None:
         raise SystemExit(FAILED)
     return None
@@ -73,7 +75,7 @@ def _for_the_published_bound(flags: Flags, as_json: bool) -> None:
     if as_json:
         say_json(size)
     else:
-        say([published.rows_needed(size)])
+        say_document(document(size))
 
 
 def _from_rates(flags: Flags) -> Planned:
@@ -114,12 +116,10 @@ def _assumed(flags: Flags) -> tuple[Any, Flags]:
 
 
 def _from_pilot(flags: Flags) -> Planned:
-    from .._report.certificate import columns_used
-
     if any(name for name, _ in flags["coverage"]):
         raise ValueError("with --pilot, --coverage is one rate for all classes")
     rows, notes = open_scores(flags["pilot"], flags)
-    note(columns_used(rows.layout))
+    note(Source(layout=rows.layout).columns)
     classes = rows.classes.tolist()
     aim = _taken(flags, *keywords(), "max_risk", "dropout", "pilot_confidence", "loss_range")
     aim |= {
@@ -129,7 +129,7 @@ def _from_pilot(flags: Flags) -> Planned:
         "family": flags["family"] or "threshold",
     }
     plan = plan_from_pilot(**named_arguments(rows), **aim, **_common(flags))
-    return plan, [columns_used(rows.layout), *notes]
+    return plan, [Source(layout=rows.layout).columns, *notes]
 
 
 def _common(flags: Flags) -> Flags:

@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from reject_geometry import GMLVQ
+from reject_geometry._common.document import document
 
 from .._io.tables import read_features
-from .._report import simulation as shown
+from .._report.simulation import AUDIT_FIGURES, SPLIT_FIGURES
 from .._simulation.audit import (
     ALL_FAMILIES,
     CHECKS,
@@ -22,7 +23,7 @@ from .._simulation.world import Population, World
 from . import _options as options
 from ._files import PageFiles, open_table, page_options
 from ._jobs import Job, JobsCommand
-from ._output import FAILED, say, say_json
+from ._output import FAILED, say_document, say_json
 
 _AUDIT_ONLY = ("checks", "max_error", "max_reject", "kappa")
 _WITH_DATA = dict.fromkeys(("--label", "--ignore", *options.TABLE), "--data")
@@ -101,7 +102,7 @@ def command(
     rejectbounds simulate --world outliers --trials 200 --jobs -1 --resume trials.jsonl
     rejectbounds simulate --data patients.csv --label diagnosis --split
     """
-    files = PageFiles.take(flags, shown.SPLIT_FIGURES if split else shown.AUDIT_FIGURES)
+    files = PageFiles.take(flags, SPLIT_FIGURES if split else AUDIT_FIGURES)
     files.check(data, resume=flags["path"])
     worlds, notes = _worlds(data, *map(flags.pop, ("worlds", "label", "ignore", "sheet")))
     flags |= {"estimator": None if prototypes == 1 else GMLVQ(prototypes), "rng": seed}
@@ -110,12 +111,7 @@ def command(
     defaults = {"sizes": SIZES, "checks": CHECKS, "families": ALL_FAMILIES}
     flags |= {name: flags[name] or default for name, default in defaults.items()}
     result = audit(worlds, **flags)
-    if as_json:
-        say_json(result)
-    else:
-        say(shown.audit_summary(result))
-    if files.paths:
-        files.write(shown.audit_page(result), notes)
+    _show(result, files, notes, as_json)
     if not result.passed:
         raise SystemExit(FAILED)
     return None
@@ -149,9 +145,14 @@ def _split(
         raise ValueError("--split takes one world, one --n and one --family")
     arguments = {name: value for name, value in flags.items() if name not in _AUDIT_ONLY}
     result = simulate_split(worlds[0], sizes[0], family=families[0], **arguments)
+    _show(result, files, notes, as_json)
+
+
+def _show(result: object, files: PageFiles, notes: list[str], as_json: bool) -> None:
+    """The answer comes first, so that a file that fails does not lose a long simulation."""
+    shown = document(result)
     if as_json:
         say_json(result)
     else:
-        say(shown.split_summary(result))
-    if files.paths:
-        files.write(shown.split_page(result), notes)
+        say_document(shown)
+    files.write(shown, notes)

@@ -4,11 +4,13 @@ from typing import Any
 
 import click
 
-from .._report import published
+from reject_geometry._common.document import document
+
+from .._report.source import Source
 from .._vc.split import optimal_split, tightest_split
 from . import _options as options
 from ._jobs import JobsCommand
-from ._output import say, say_json
+from ._output import say_document, say_json
 
 _SECTIONS = {
     "The split": ("--n", "--confidence", "--json"),
@@ -40,4 +42,4 @@ def command(n: int, confidence: float, method: str, as_json: bool, **flags: Any)
     if as_json:
         say_json(split, tightest=tightest)
     else:
-        say(published.split_summary(split, tightest))
+        say_document(document(split, Source(tightest=tightest)))

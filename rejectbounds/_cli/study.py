@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from reject_geometry._common.document import document
+
 from .._claims import CLAIMS, CUTOFF_CLAIMS
 from .._claims._request import keywords
 from .._core.dealer import SplitSeed
@@ -12,7 +14,8 @@ from .._core.labels import Label, classes_in
 from .._io.tables import Features, read_features
 from .._models.study import study
 from .._rejectors.families import KNOWN
-from .._report import study as shown
+from .._report.source import Source
+from .._report.study import FIGURES, FIGURES_OF_TEST
 from .._report.study_of_test import accuracy_on_test_rows
 from . import _diagnostic as diagnostic
 from . import _options as options
@@ -20,7 +23,7 @@ from ._caps import class_named
 from ._files import PageFiles, open_table, page_options, save_result
 from ._jobs import Job, JobsCommand, current_job
 from ._options import as_flag
-from ._output import FAILED, plain, say, say_json
+from ._output import FAILED, plain, say_document, say_json
 
 BUNDLED = ("breast_cancer", "wine", "digits")
 _FOR_PLOTS_AND_FILES = ("model", "by_threshold", "projection", "validation_markers")
@@ -118,7 +121,7 @@ def command(
     rejectbounds study --min-sensitivity 90% --min-specificity 90% --positive malignant
     """
     is_test = current_job() is _TEST
-    figures = shown.FIGURES_OF_TEST if is_test else shown.FIGURES
+    figures = FIGURES_OF_TEST if is_test else FIGURES
     files = PageFiles.take(flags, () if flags.pop("no_figures") else figures)
     files.check(data, save=save)
     group = flags.pop("group")
@@ -132,6 +135,7 @@ def command(
     result = study(
         rows.X, rows.y, feature_names=rows.names, prototypes_per_class=prototypes, rng=seed, **given
     )
+    shown = document(result, Source(name=source, positive=positive))
     if as_json:
         columns = {"label": rows.label, "features": rows.names, "group": group}
         say_json(
@@ -140,10 +144,9 @@ def command(
             test_accuracy=accuracy_on_test_rows(result),
         )
     else:
-        say(shown.summary(result, source))
+        say_document(shown)
     save_result(result.model, save)
-    if files.paths:
-        files.write(shown.page(result, source, positive), notes)
+    files.write(shown, notes)
     if not result.certificate.certified:
         raise SystemExit(FAILED)
 

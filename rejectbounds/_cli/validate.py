@@ -4,8 +4,11 @@ from typing import Any
 
 import click
 
+from reject_geometry._common.document import document
+
 from .._claims._request import keywords
-from .._report import streams as shown
+from .._report.source import Source
+from .._report.streams import FIGURES
 from .._streams.result import stopped_at
 from .._streams.validate import validate
 from . import _caps as caps
@@ -22,7 +25,7 @@ from ._log import (
     read_log,
     read_plain_log,
 )
-from ._output import FAILED, plain, say, say_json
+from ._output import FAILED, plain, say_document, say_json
 
 _CLAIMS = (*keywords(), "max_cost")
 _CERTIFIED = Job(
@@ -75,7 +78,7 @@ def command(paths: tuple[str, ...], sequential: bool, as_json: bool, **flags: An
     rejectbounds validate site2.csv --threshold 0.9 --max-error 0.02 --sequential
     """
     _check_request(paths, is_plain=flags["threshold"] is not None)
-    files = PageFiles.take(flags, shown.FIGURES)
+    files = PageFiles.take(flags, FIGURES)
     files.check(*paths)
     saved = load_certificate(paths[0]) if flags["threshold"] is None else None
     with open_table(paths[-1], flags["sheet"]) as table:
@@ -90,10 +93,10 @@ def command(paths: tuple[str, ...], sequential: bool, as_json: bool, **flags: An
             result = validate(log.rule, **asked, **log.arguments, sequential=sequential, **settings)
     gap = result.missing_row
     hints = [] if gap is None else [f"Warning: {stopped_at(place_of(table, gap))}."]
-    source = shown.Source(log.layout, table.row_number, hints)
+    source = Source(layout=log.layout, file_row=table.row_number, hints=hints)
 
-    if files.paths:
-        files.write(shown.validation_page(result, source), table.notes)
+    shown = document(result, source)
+    files.write(shown, table.notes)
     if as_json:
         file_rows = {
             "decided": source.last_of(result.decided_at) if sequential else None,
@@ -102,7 +105,7 @@ def command(paths: tuple[str, ...], sequential: bool, as_json: bool, **flags: An
         found = plain(result, without=["trace"])
         say_json(found, hints=hints, file_rows=file_rows, columns=log.layout)
     else:
-        say(shown.validation_summary(result, source))
+        say_document(shown)
     if not result:
         raise SystemExit(FAILED)
 
