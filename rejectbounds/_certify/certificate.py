@@ -80,6 +80,10 @@ class Certificate(Shown, Facts):
     _hints: tuple[str, ...] = ()  # beside those of the parts
     _fingerprints: tuple[int, ...] = field(default=(), compare=False)
 
+    def __post_init__(self) -> None:
+        if not all(use._is_within(self.confidence) for use in self.budget):
+            raise ValueError("this promise was proved at a lower confidence: certify again")
+
     def accepts(
         self,
         scores: ArrayLike,

@@ -87,6 +87,7 @@ class CutoffSolver(Solver):
     ) -> tuple[Cutoffs, list[float | None]]:
         """The fixed cut-offs, and each claim's limit."""
         assert self.fixed is not None
+        # With no clear direction the test fails below, and either one serves for its table.
         rule = Cutoffs(*self.fixed, direction or "falling", fixed=True)
         counts = _table(cohort, rule)
         (whole,) = budget.divided({"each test, since all must pass": 1})

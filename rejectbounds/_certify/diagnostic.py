@@ -94,7 +94,7 @@ def certify(
     Warns
     -----
     UserWarning
-        If a segment or group is blank.
+        If a segment is blank.
 
     References
     ----------

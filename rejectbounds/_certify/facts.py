@@ -39,7 +39,7 @@ class Facts:
 
     @property
     def certified(self) -> bool:
-        """Whether the rule may be used, in any segment. If not, no row gets an answer."""
+        """Whether the rule may be used, in any class or segment. If not, no row gets an answer."""
         return any(part.certified for part in self._parts.values())
 
     @property
@@ -75,11 +75,6 @@ class Facts:
         return self._first.method + ("" if None in self._parts else jointly)
 
     # What was asked for.
-
-    @property
-    def problem(self) -> str:
-        """The last keyword, which for a classifier picked the threshold."""
-        return list(self._asked)[-1]
 
     @property
     def max_error(self) -> float | dict[Label, float] | None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from reject_geometry._common.arrays import Floats, Mask
 
-from .._claims._cutoff_claim import Certified
+from .._claims._cutoff_claim import PassingRegion
 from .._core import rounding
 from .._rejectors.cohort import Cohort
 
@@ -12,7 +12,7 @@ _EVEN_CUTS = 100
 
 
 def narrowest(
-    cohort: Cohort, passing: list[Certified], ends: set[bool], prevalence: float | None
+    cohort: Cohort, passing: list[PassingRegion], ends: set[bool], prevalence: float | None
 ) -> tuple[float, float] | None:
     """On the rising marker. ``ends`` are those that claims are about: True for the negative."""
     cuts = candidate_cuts(cohort, passing)
@@ -43,7 +43,7 @@ def narrowest(
     return float(cuts[lows[best]]), float(cuts[highs[best]])
 
 
-def candidate_cuts(cohort: Cohort, passing: list[Certified]) -> Floats:
+def candidate_cuts(cohort: Cohort, passing: list[PassingRegion]) -> Floats:
     """Short numbers just inside each place where a claim may stop holding, and some between."""
     everyone = cohort.everyone
     even = everyone[np.linspace(0, len(everyone) - 1, _EVEN_CUTS).astype(np.intp)]

@@ -42,29 +42,29 @@ class Choice:
     route: str = ""  # for the certificate's method
 
 
-def choose_for(request: Request, sample: Sample, budget: Budget, settings: Settings) -> Choice:
+def choose_rule(request: Request, sample: Sample, budget: Budget, settings: Settings) -> Choice:
     """One rule for all rows, or a threshold for the rows of each predicted class."""
     sample = sample.independent()
     if not request.is_by_class:
-        return _choose(request.parts[None], sample, budget, settings)
+        return _best_family(request.parts[None], sample, budget, settings)
     thresholds = dict.fromkeys(request.parts, -math.inf)
     results = []
     may_flip = OneThreshold(sample).may_flip  # such a row may be served as any class
     for label, share in request.budgets(budget).items():
         is_own = sample.rows.predicted == sample.rows.classes.index(label)
         evidence = OneThreshold(sample.take(is_own | may_flip))
-        choice = solved(request.parts[label], evidence, share, settings.planned_coverage)
+        choice = solve_in_turn(request.parts[label], evidence, share, settings.planned_coverage)
         (thresholds[label],) = choice.thresholds
         results += [replace(result, predicted=label) for result in choice.results]
     route = ", for each predicted class with Bonferroni's correction"
     return Choice("class_threshold", tuple(thresholds.values()), tuple(results), len(sample), route)
 
 
-def _choose(claims: Claims, sample: Sample, budget: Budget, settings: Settings) -> Choice:
+def _best_family(claims: Claims, sample: Sample, budget: Budget, settings: Settings) -> Choice:
     family = settings.family
     budgets = _budget_of_each_family(sample, budget) if family == "auto" else {family: budget}
     choices = [
-        replace(solved(claims, evidence, share, settings.planned_coverage), route=route)
+        replace(solve_in_turn(claims, evidence, share, settings.planned_coverage), route=route)
         for evidence, share, route in _ways_to_rank(sample, budgets, settings.lottery)
     ]
     best = choices[0] if len(choices) == 1 else min(choices, key=lambda it: _badness(it, sample))
@@ -111,7 +111,7 @@ def _budget_of_each_family(sample: Sample, budget: Budget) -> dict[str, Budget]:
     return dict(zip(weights, budget.divided(weights), strict=True))
 
 
-def solved(
+def solve_in_turn(
     claims: Claims, evidence: Evidence, budget: Budget, planned_coverage: float | None
 ) -> Choice:
     """Each claim narrows the thresholds that those before it left."""

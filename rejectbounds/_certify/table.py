@@ -33,11 +33,13 @@ class DecisionTable(Shown, ComparedByValue):
 
     @classmethod
     def _of(cls, rows: Decided, classes: Classes, least_loss: float) -> "DecisionTable":
-        if rows.truth is None or rows.answer is None:
-            return cls._counting(RIGHT_OR_WRONG, 3 * (rows.loss > least_loss) + 2 * ~rows.answered)
+        truth, answer = rows.truth, rows.answer
+        if truth is None or answer is None:
+            classes = RIGHT_OR_WRONG
+            truth, answer = (rows.loss > least_loss).astype(np.intp), np.zeros(1, np.intp)
         m = len(classes)
-        cells = np.where(rows.answered, rows.answer, m)
-        cells += rows.truth * (m + 1)
+        cells = np.where(rows.answered, answer, m)
+        cells += truth * (m + 1)
         return cls._counting(classes, cells)
 
     @classmethod

@@ -15,7 +15,7 @@ from . import groups
 from .certificate import Certificate
 from .part import Frontier, Part
 from .procedure import Solver
-from .selection import Choice, Settings, choose_for, solved
+from .selection import Choice, Settings, choose_rule, solve_in_turn
 from .threshold_hints import hints, missed_classes
 
 BY_MEANS = "tests of the groups' mean losses, at thresholds fixed on other groups"
@@ -62,11 +62,11 @@ class ThresholdSolver(Solver):
         if sample.groups is not None and sample.drawn is None:
             evidence = groups.by_group_means(sample, lottery, self.group_method)
             if not isinstance(evidence, Sample):
-                choice = solved(self.request.parts[None], evidence, budget, None)
+                choice = solve_in_turn(self.request.parts[None], evidence, budget, None)
                 return replace(choice, n_certifying=evidence.sample.n_groups), BY_MEANS
             sample = evidence
         settings = Settings(self.family, self.planned_coverage, lottery)
-        choice = choose_for(self.request, sample, budget, settings)
+        choice = choose_rule(self.request, sample, budget, settings)
         methods = dict.fromkeys(result.method for result in choice.results)
         drawn = "" if sample.groups is None else ", on one row drawn from each group"
         return choice, ", and ".join(methods) + drawn + choice.route

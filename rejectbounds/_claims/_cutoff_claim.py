@@ -29,7 +29,7 @@ CELLS = Decided(
 
 
 @dataclass(frozen=True)
-class Certified:
+class PassingRegion:
     """Where a claim holds: at all such pairs of cut-offs at once, on the rising marker."""
 
     holds: Callable[[Floats, Floats], Mask]  # of low and high cut-offs that broadcast
@@ -78,7 +78,7 @@ class CutoffClaim(Claim):
         return rows.loss * rows.answered
 
     @abstractmethod
-    def learn(self, cohort: Cohort, budget: Budget) -> Certified:
+    def learn(self, cohort: Cohort, budget: Budget) -> PassingRegion:
         """For cut-offs that are yet to be chosen on these rows."""
 
     @abstractmethod

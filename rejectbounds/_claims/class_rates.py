@@ -15,7 +15,7 @@ from .._stats import binomial
 from .._stats.bands import Band
 from .._stats.power import Power
 from ._chances import likely_counts, lower_limits, size_by_size, upper_limits
-from ._cutoff_claim import Certified, CutoffClaim, fewest_rows
+from ._cutoff_claim import CutoffClaim, PassingRegion, fewest_rows
 
 
 class ClassRate(CutoffClaim):
@@ -37,7 +37,7 @@ class ClassRate(CutoffClaim):
     def needs_label(self, rows: Decided) -> Mask:
         return rows.answered | (not self.excluded)
 
-    def learn(self, cohort: Cohort, budget: Budget) -> Certified:
+    def learn(self, cohort: Cohort, budget: Budget) -> PassingRegion:
         end = cohort.end(self.rules_out)
         other_end = cohort.end(not self.rules_out)
         n = len(end.errors)
@@ -55,7 +55,9 @@ class ClassRate(CutoffClaim):
             return self.value * errors <= self.cap * right.lower(other_end.fewest_hits(other_cut))
 
         cuts = end.above_errors(allowed)
-        return Certified(holds, lows=-cuts) if self.rules_out else Certified(holds, highs=cuts)
+        return (
+            PassingRegion(holds, lows=-cuts) if self.rules_out else PassingRegion(holds, highs=cuts)
+        )
 
     def power(self, table: Floats, level: float, fixed: bool) -> Power:
         if fixed or not self.excluded:  # the order statistic passes when the exact test does

@@ -16,7 +16,7 @@ from .._stats import binomial
 from .._stats.bands import Band, Windows
 from .._stats.power import Power, remembered
 from ._chances import Law, critical_counts, likely_counts, lower_limits, upper_limits
-from ._cutoff_claim import Certified, CutoffClaim, level_of_each_class
+from ._cutoff_claim import CutoffClaim, PassingRegion, level_of_each_class
 
 
 class Indeterminate(CutoffClaim):
@@ -36,7 +36,7 @@ class Indeterminate(CutoffClaim):
     def needs_label(self, rows: Decided) -> Mask:
         return np.zeros(len(rows), bool)
 
-    def learn(self, cohort: Cohort, budget: Budget) -> Certified:
+    def learn(self, cohort: Cohort, budget: Budget) -> PassingRegion:
         if self.prevalence is not None:
             return self._at_prevalence(cohort, self.prevalence, budget)
         n = len(cohort.everyone)
@@ -47,9 +47,9 @@ class Indeterminate(CutoffClaim):
             below = n - may_reach(cohort.everyone, low)
             return windows.widened(below, n - surely_above(cohort.everyone, high)) <= most
 
-        return Certified(holds)
+        return PassingRegion(holds)
 
-    def _at_prevalence(self, cohort: Cohort, prevalence: float, budget: Budget) -> Certified:
+    def _at_prevalence(self, cohort: Cohort, prevalence: float, budget: Budget) -> PassingRegion:
         of_cases, of_controls = budget.among_independent(["cases", "controls"])
         among_cases = _share_inside(cohort.cases, of_cases)
         among_controls = _share_inside(cohort.controls, of_controls)
@@ -58,7 +58,7 @@ class Indeterminate(CutoffClaim):
             of_cases = prevalence * among_cases(low, high)
             return of_cases + (1 - prevalence) * among_controls(low, high) <= self.cap
 
-        return Certified(holds)
+        return PassingRegion(holds)
 
     def limit(self, table: Ints, level: float) -> float:
         if self.prevalence is None:

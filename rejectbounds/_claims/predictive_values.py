@@ -18,7 +18,7 @@ from .._stats.power import Power
 from .._stats.ranking import RoundedRanking
 from .._stats.walk import cleared_runs
 from ._chances import Law, likely_counts, lower_limits, upper_limits
-from ._cutoff_claim import Certified, CutoffClaim, fewest_rows, level_of_each_class
+from ._cutoff_claim import CutoffClaim, PassingRegion, fewest_rows, level_of_each_class
 from ._power import power_of
 from ._threshold_claim import Goal
 from .max_error import MaxError
@@ -40,7 +40,7 @@ class PredictiveValue(CutoffClaim):
     def needs_label(self, rows: Decided) -> Mask:
         return self.counted(rows)
 
-    def learn(self, cohort: Cohort, budget: Budget) -> Certified:
+    def learn(self, cohort: Cohort, budget: Budget) -> PassingRegion:
         end = cohort.end(self.rules_out)
         if self.prevalence is None:
             ascending = -cohort.everyone[::-1] if self.rules_out else cohort.everyone
@@ -48,12 +48,12 @@ class PredictiveValue(CutoffClaim):
         else:
             passing = self._by_bands(end, budget)
         if self.rules_out:
-            return Certified(
+            return PassingRegion(
                 lambda low, high: passing.holds(high, -low), -passing.highs, -passing.lows
             )
         return passing
 
-    def _by_walk(self, ranking: RoundedRanking, budget: Budget) -> Certified:
+    def _by_walk(self, ranking: RoundedRanking, budget: Budget) -> PassingRegion:
         """The error cap of `certify`, from this end of the marker."""
         runs = cleared_runs(ranking, self.cap, budget.spend(), None) if len(ranking) else ()
         spans = np.array([span for run in runs if (span := ranking.span(*run))]).reshape(-1, 2)
@@ -64,9 +64,9 @@ class PredictiveValue(CutoffClaim):
 
         below_all = lowered(lowered(ranking.ascending[0] - abs(ranking.ascending[0]) / 100))
         far_ends = spans[np.isfinite(spans[:, 1]), 1]
-        return Certified(holds, lows=far_ends, highs=np.maximum(spans[:, 0], below_all))
+        return PassingRegion(holds, lows=far_ends, highs=np.maximum(spans[:, 0], below_all))
 
-    def _by_bands(self, end: End, budget: Budget) -> Certified:
+    def _by_bands(self, end: End, budget: Budget) -> PassingRegion:
         of_errors, of_hits = budget.among_independent(["wrong", "right"])
         errors = Band(len(end.errors), of_errors.spend())
         hits = Band(len(end.hits), of_hits.spend())
@@ -75,7 +75,7 @@ class PredictiveValue(CutoffClaim):
             limits = errors.upper(end.most_errors(high)), hits.lower(end.fewest_hits(high))
             return self.rate_at_prevalence(*limits) <= self.cap
 
-        return Certified(holds, highs=end.above_errors(errors.checkpoints))
+        return PassingRegion(holds, highs=end.above_errors(errors.checkpoints))
 
     def rate_at_prevalence(self, wrong: Floats, right: Floats) -> Floats:
         """From the shares of the two classes that get this result. Bayes's rule."""

@@ -25,6 +25,10 @@ class Share(Shown):
     level: float
     share: float
 
+    def _is_within(self, confidence: float) -> bool:
+        # Šidák's levels exceed their shares of δ, but not those of −ln(1 − δ).
+        return self.level <= -math.log(confidence) * self.share * (1 + 1e-9)
+
 
 @dataclass(frozen=True)
 class Budget:

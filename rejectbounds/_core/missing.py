@@ -61,6 +61,6 @@ def rows_with_gaps(values: Any) -> Mask:
 
 
 def is_gap(cell: Any) -> bool:
-    """None, NaN or pandas' NA, which is not even unequal to itself."""
+    """None, NaN, a masked value, or pandas' NA, which is not even unequal to itself."""
     is_same = cell == cell
     return cell is None or not (isinstance(is_same, bool | np.bool_) and is_same)

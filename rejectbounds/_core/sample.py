@@ -26,8 +26,11 @@ from .labels import Classes, Label, as_classes, as_label_pair, class_positions, 
 from .partition import Segments, group_codes
 from .rows import Rows, as_scores, check_length
 
+INDEPENDENT = (
+    "The rows are independent draws from the population on which the rejector will be used."
+)
 ASSUMPTIONS = (
-    "The rows are independent draws from the population on which the rejector will be used.",
+    INDEPENDENT,
     "The classifier and its scores were fixed without these rows: no training, tuning, "
     "calibration or model selection used them.",
     "The cap or cost, the family, the confidence and the number of rows were chosen before "

@@ -109,9 +109,8 @@ class OneThreshold(Evidence):
         rows = self.sample.rows.take(chosen)
         inputs = [] if rows.formula is None else [rows.formula.inputs(rows)]
         if isinstance(self.sample.kind, OneProbability):
-            inputs.append(
-                rows.predicted
-            )  # p and 1 - p, or x and -x, give one score, but round differently
+            # p and 1 - p, or x and -x, give one score, but round differently.
+            inputs.append(rows.predicted)
         return np.column_stack([*inputs, self.may_flip[chosen]])
 
 

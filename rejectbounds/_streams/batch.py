@@ -12,6 +12,7 @@ from reject_geometry._common.blocks import share
 from .._core.columns import check_same_rows
 from .._core.decided import Decided
 from .._core.labels import Label
+from .._core.missing import rows_with_gaps
 from .._core.partition import Segments
 from .._core.rows import Rows
 
@@ -79,11 +80,7 @@ def without_gaps(name: str, truth: Any) -> tuple[NDArray[Any] | None, Mask]:
     values = np.atleast_1d(np.asarray(truth, object if isinstance(truth, list | tuple) else None))
     if values.ndim != 1:
         raise ValueError(f"{name} must hold one value a row, got shape {values.shape}")
-    is_missing = np.zeros(len(values), bool)
-    if values.dtype == object:
-        is_missing = np.fromiter(map(_is_missing, values), bool, len(values))
-    elif values.dtype.kind == "f":
-        is_missing = np.isnan(values)
+    is_missing = rows_with_gaps(values)
     if np.ma.isMaskedArray(truth):
         is_missing |= np.ma.getmaskarray(truth)
     if is_missing.all():
@@ -91,12 +88,6 @@ def without_gaps(name: str, truth: Any) -> tuple[NDArray[Any] | None, Mask]:
     values = values.copy()
     values[is_missing] = values[np.argmin(is_missing)]
     return values, is_missing
-
-
-def _is_missing(value: Any) -> bool:
-    if isinstance(value, float | np.floating):
-        return bool(np.isnan(value))
-    return value is None or value is np.ma.masked or type(value).__name__ == "NAType"  # pandas's
 
 
 @dataclass(frozen=True)

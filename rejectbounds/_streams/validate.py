@@ -18,7 +18,7 @@ from .._core.columns import check_same_rows
 from .._core.dealer import Lottery, SplitSeed
 from .._core.labels import Label
 from .._core.partition import group_codes
-from .._core.sample import ASSUMPTIONS, GROUPED
+from .._core.sample import GROUPED, INDEPENDENT
 from .._rejectors.rejector import Rejector
 from .batch import Batch, Given, MissingLabel, Tally
 from .claims import Terms
@@ -182,7 +182,7 @@ def _tested(
             for claim, it in zip(rule.claims, terms, strict=True)
         ]
     tally = Tally().after(batch, is_read)
-    independence = ASSUMPTIONS[0] if groups is None else GROUPED
+    independence = INDEPENDENT if groups is None else GROUPED
     return Validation(
         claims=tuple(verdicts),
         untested=rule.untested,

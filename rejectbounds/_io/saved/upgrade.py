@@ -1,4 +1,4 @@
-"""Results from files of the format versions 1 and 2. No other code knows of those."""
+"""Results from files of the format versions 1 and 2."""
 
 from typing import Any
 

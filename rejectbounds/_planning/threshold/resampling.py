@@ -8,7 +8,7 @@ import numpy as np
 
 from reject_geometry._common.arrays import Floats, Mask
 
-from ..._certify.selection import Settings, choose_for
+from ..._certify.selection import Settings, choose_rule
 from ..._core import special
 from ..._core.budget import Budget
 from ..._core.decided import Decided
@@ -131,7 +131,7 @@ class ResampledStudy(ClassifierStudy):
         """The world's rows that one study's rule accepts; None if the study fails."""
         rows = world.sample.take(rng.choice(len(world.sample), n, p=world.weights))
         settings = Settings(self.worlds.family, None, rows.lottery(0))
-        choice = choose_for(self.claims.request, rows, budget, settings)
+        choice = choose_rule(self.claims.request, rows, budget, settings)
         last, max_risk = choice.results[-1], self.claims.max_risk
         if not last.certified or (max_risk is not None and last.bound > max_risk):
             return None

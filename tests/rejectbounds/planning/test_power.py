@@ -26,7 +26,7 @@ def succeeds(plan, above, wrong, y_pred):
     score = above + untied
     arguments = plan.certify_arguments | {"y_pred": y_pred, "classes": [0, 1]}
     certificate = rb.certify(y_pred ^ (wrong | ~above), score, **arguments)
-    if certificate.problem != "max_error":
+    if certificate.claims[-1].name != "max_error":
         return certificate.bound <= (plan.max_risk or plan.max_error)
     return certificate.certified and certificate.accepts(score, y_pred)[above].all()
 
