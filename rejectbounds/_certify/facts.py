@@ -77,6 +77,11 @@ class Facts:
     # What was asked for.
 
     @property
+    def problem(self) -> str:
+        """The last keyword, which for a classifier picked the threshold."""
+        return list(self._asked)[-1]
+
+    @property
     def max_error(self) -> float | dict[Label, float] | None:
         """The argument of `certify`."""
         return self._asked.get("max_error")

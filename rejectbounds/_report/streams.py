@@ -120,7 +120,7 @@ def of_monitor(monitor: Monitor, source: Source = NO_SOURCE) -> Document:
         "This assumes independent rows in their order of arrival, with labels for all that need "
         "one or for a random part of them.",
         failed=monitor.alarm or is_blind,
-        hints=[*source.hints, *(f"Warning: {it}." for it in monitor.shares if it.warning_at)],
+        hints=[*source.hints, *(_share(it, source) for it in monitor.shares if it.warning_at)],
         subject="Monitor",
         details=lambda: {"Method": [method]},
         figures=lambda: [_evidence(monitor, caption, remark)],
@@ -148,20 +148,22 @@ def _alarms(monitor: Monitor, source: Source) -> list[Block]:
     return blocks + [f"Not certified, so not watched: {it.in_words}." for it in monitor.untested]
 
 
+def _share(status: ShareStatus, source: Source) -> str:
+    row = status.warning_at
+    verdict = "No warning" if row is None else f"Warning at {source.place(row)}"
+    if status.estimate is None:
+        return f"{verdict}: {status}."
+    return f"{verdict}: {status}. It is {share(status.estimate)} of {status.n:,} rows."
+
+
 def _shares(monitor: Monitor, source: Source) -> list[Block]:
     if not monitor.shares:
         return ["The share of answers is not watched, since the prevalence was stated."]
-    blocks: list[Block] = []
-    for it in monitor.shares:
-        seen = "" if it.estimate is None else f" It is {share(it.estimate)} of {it.n:,} rows."
-        if it.warning_at is None:
-            blocks.append(f"No warning: {it}.{seen}")
-        else:
-            blocks.append(f"Warning at {source.place(it.warning_at)}: {it}.{seen}")
+    blocks: list[Block] = [_share(it, source) for it in monitor.shares if not it.warning_at]
     if monitor.warning:
         blocks.append(
-            "So the rows differ from the certified ones, which alone breaks no claim. If they did "
-            f"not, the chance of ever seeing a warning would be at most "
+            "The warning means that the rows differ from the certified ones, which alone breaks no "
+            "claim. If they did not, the chance of ever seeing a warning would be at most "
             f"{percent(monitor.false_alarm)}."
         )
     return blocks

@@ -1,5 +1,6 @@
 """δ is never overspent, solvers test at the listed levels, and no row both learns and proves."""
 
+import dataclasses
 import math
 
 import numpy as np
@@ -122,6 +123,12 @@ def test_the_four_sides_of_the_band_and_its_bets_share_delta(monkeypatch):
     assert spent == pytest.approx([DELTA / 10] * 4)
     (level,) = {band.level for band, _ in bets}  # one event covers both of its sides
     assert level == pytest.approx(0.6 * DELTA)
+
+
+def test_a_certificate_cannot_be_given_a_higher_confidence():
+    certificate = rb.certify(TRUTH, SCORES, max_error=0.3)
+    with pytest.raises(ValueError, match="proved at a lower confidence"):
+        dataclasses.replace(certificate, confidence=0.96)
 
 
 def test_a_budget_cannot_be_spent_twice():
