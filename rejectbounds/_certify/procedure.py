@@ -45,17 +45,19 @@ def certified(
     solver: Solver,
     confidence: float,
     rng: SplitSeed | Lottery,
+    budget: Budget | None = None,
 ) -> Certificate:
     """The caller has reviewed the rows, and its overruled findings go on record.
 
     ``samples`` may hold the same rows under several named scores, of which the best is taken.
     ``rng`` is a `Lottery` if that dealt these rows out of more: all chance then comes from it.
+    ``budget`` is a part of 1 − ``confidence``, if this is one of several attempts.
     """
     named = {"": samples} if isinstance(samples, Sample) else samples
     first = next(iter(named.values()))
     lottery = first.lottery(rng.generator if isinstance(rng, Lottery) else rng)
     origin = rng if isinstance(rng, Lottery) else lottery
-    budget = Budget(1 - confidence)
+    budget = budget or Budget(1 - confidence)
     shares = budget.divided(dict.fromkeys(named, 1))
     tried = {
         name: _of_one_score(sample, solver, confidence, share, lottery)

@@ -68,12 +68,12 @@ def _cap_help(name: str) -> str:
 )
 @diagnostic.claim_options
 @options.option(
-    "--test-share", type=options.RATE, default=0.25, help="The share of rows held out to test."
+    "--test-share", type=options.RATE, default=0.0, help="The share of rows held out to test."
 )
 @options.option(
     "--kappa",
     type=options.RATE,
-    help="The share of the rest to train on.  [default: as `split` gives it]",
+    help="The share of the rest to train on.  [default: chosen for the promise]",
 )
 @options.prototypes
 @options.option(
@@ -132,6 +132,7 @@ def command(
     if is_test:
         flags["positive"] = positive
     given = {name: value for name, value in flags.items() if value is not None}
+    flags["kappa"] = "auto" if flags["kappa"] is None else flags["kappa"]
     result = study(
         rows.X, rows.y, feature_names=rows.names, prototypes_per_class=prototypes, rng=seed, **given
     )

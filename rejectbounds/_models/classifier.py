@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar, Literal, Self
 
@@ -16,17 +16,20 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from reject_geometry._common.arrays import Floats, Mask, as_labels, refuse_masked
-from reject_geometry._common.checks import open_fraction
+from reject_geometry._common.arrays import Floats, Ints, Mask, as_labels, refuse_masked
 
 from .._certify.certificate import Certificate
 from .._certify.keywords import asks_for_test
+from .._core.budget import Budget
 from .._core.checks import Overrule, reviewing
 from .._core.columns import check_same_rows
+from .._core.dealer import Lottery, SplitSeed
 from .._core.labels import Label, as_label_pair
 from .._core.partition import group_codes, one_a_row
+from .._core.sample import Sample
 from .._rejectors.risk import decisions
 from . import feature_checks, training
+from .choice import Kappa, Split, Tried, best_of, checked_kappa, splits_of
 from .goal import Goal, check_claim_names
 from .independence import check_rows
 from .strengths import family_for, for_all_classes, output_to_certify, predicted_and_accepted
@@ -44,6 +47,20 @@ def _estimator_has(method: str) -> Callable[[Any], bool]:
     return lambda self: hasattr(getattr(self, "estimator_", self.estimator), method)
 
 
+@dataclass(frozen=True)
+class _Scored:
+    """A fitted model, with its scores of the rows that it has not seen."""
+
+    model: Any
+    kernel_columns: Mask | None
+    held_out: Ints
+    goal: Goal  # with the family that suits the model
+    samples: dict[str, Sample]
+
+    def certified(self, rng: SplitSeed | Lottery, budget: Budget | None = None) -> Certificate:
+        return self.goal.certified(self.samples, rng, budget)
+
+
 class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     """Train a classifier on one part of the rows and certify a rejector on the other.
 
@@ -59,8 +76,9 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         it always has a column for each row that trained it.
     reject_cost, max_error, max_reject, family, confidence, planned_coverage
         As in `certify`. With no claim at all, ``max_error`` is 0.05.
-    kappa : float
-        The share of rows, or of groups, that train (see `optimal_split` and `simulate_split`).
+    kappa : "auto" or float
+        The share of rows, or of groups, that train. ``"auto"`` trains at up to three shares and
+        keeps the best certificate, which pays for the choice.
     response_method : {"auto", "predict_proba", "decision_function", "vote_share"}
         ``"auto"`` takes the first that exists, or for GMLVQ its RelSim (its distances for the
         two-threshold family).
@@ -89,6 +107,10 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         The fitted one.
     certificate_ : Certificate
         Its guarantee.
+    kappa_ : float
+        The share that trained it; 0 if it is frozen.
+    tried_ : tuple
+        Each split that was tried, as in `Study`.
     validation_rows_ : ndarray
         The positions of the rows that were certified on.
 
@@ -116,7 +138,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         family: str = "threshold",
         confidence: float = 0.95,
         planned_coverage: float | None = None,
-        kappa: float = 0.7,
+        kappa: Kappa = "auto",
         response_method: str = "auto",
         reject_label: Label = None,
         random_state: int | np.random.RandomState | Literal["auto"] | None = "auto",
@@ -178,7 +200,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             Their classes.
         groups : array-like, optional
             Each row's patient. No patient both trains and certifies, and the promise is for a
-            random row of a new one. An inner search that splits by groups gets them too.
+            random row of a new one. Any inner search that splits by groups gets them too.
         segments : array-like, optional
             Each row's site. Each gets its own rule and promise, holding jointly.
         **fit_params
@@ -223,37 +245,53 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         codes = None if groups is None else group_codes(groups, len(labels))
         check_rows(X, labels, codes, given=(y,))
 
+        positions = np.unique(labels, return_inverse=True)[1]
         seed = training.as_rng(self.random_state)
-        lottery = None
+
+        def scored(model: Any, held_out: Ints, kernel_columns: Mask | None = None) -> _Scored:
+            own = goal.with_family(family_for(model, goal.family))
+            rows = _safe_indexing(training.with_columns(X, kernel_columns), held_out)
+            output = output_to_certify(model, rows, classes, own.family, self.response_method)
+            of_held_out = {name: values[held_out] for name, values in columns.items()}
+            samples = own.samples(labels[held_out], output, of_held_out)
+            return _Scored(model, kernel_columns, held_out, own, samples)
+
+        def train(split: Split) -> _Scored:
+            rows, others = split.dealt()
+            kernel_columns = training.kernel_columns(self.estimator, X, len(labels), rows)
+            inputs = training.with_columns(X, kernel_columns)
+            routed = training.routed(self, groups, fit_params)
+            model = training.trained(
+                self.estimator, inputs, labels, routed, np.sort(rows), columns.get("groups")
+            )
+            return scored(model, np.sort(others.deal()), kernel_columns)
+
+        tried: tuple[Tried, ...] = ()
         if is_frozen:
-            model = training.snapshot(self.estimator, fit_params)
-            held_out, kernel_columns = np.arange(len(labels)), None
+            best = scored(training.snapshot(self.estimator, fit_params), np.arange(len(labels)))
+            certificate, kappa = best.certified(seed), 0.0
+            goal.warn(certificate)
         else:
-            kappa = open_fraction("kappa", self.kappa)
+            asked = checked_kappa(self.kappa)
+            _check_two_classes(classes, len(labels))
             n_segments = 1 if segments is None else len(set(columns["segments"].tolist()))
             lottery = training.lottery_of(X, labels, codes, seed, n_segments)
-            units = "rows" if groups is None else "groups"
-            training_rows, held_out = training.split(lottery, labels, kappa, units)
-            kernel_columns = training.kernel_columns(self.estimator, X, len(labels), training_rows)
-            X = training.with_columns(X, kernel_columns)
-            routed = training.routed(self, groups, fit_params)
-            model = training.trained(self.estimator, X, labels, routed, training_rows)
+            splits = splits_of(lottery.dealer(), positions, asked, goal, n_segments=n_segments)
+            choice = best_of(splits, goal, train, lambda it, part: it.certified(lottery, part))
+            best, certificate = choice.model, choice.certificate
+            kappa, tried = choice.split.kappa, choice.tried
 
-        goal = goal.with_family(family_for(model, goal.family))
-        scoring = goal.family, self.response_method
-        output = output_to_certify(model, _safe_indexing(X, held_out), classes, *scoring)
-        positions = np.unique(labels, return_inverse=True)[1]
-        feature_checks.check_leaks(X, positions, partial(_scores, model, classes, scoring))
-        of_held_out = {name: values[held_out] for name, values in columns.items()}
-        samples = goal.samples(labels[held_out], output, of_held_out)
-        certificate = goal.certified(samples, lottery or seed)
+        X = training.with_columns(X, best.kernel_columns)
+        scoring = best.goal.family, self.response_method
+        feature_checks.check_leaks(X, positions, partial(_scores, best.model, classes, scoring))
 
         self.certificate_ = _with_notes(certificate, is_weighted=bool(fit_params))
-        self.estimator_ = model
-        self._kernel_columns = kernel_columns
+        self.estimator_ = best.model
+        self.kappa_, self.tried_ = kappa, tried
+        self._kernel_columns = best.kernel_columns
         self._extents = feature_checks.extents_of(X, positions)
         self.classes_ = classes
-        self.validation_rows_ = held_out
+        self.validation_rows_ = best.held_out
         self._scoring = scoring  # as certified, whatever set_params changes later
 
     def _goal(self, classes: NDArray[Any]) -> Goal:
@@ -442,6 +480,11 @@ def _checked_rows(X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
     check_classification_targets(labels)
     X, labels = indexable(np.asarray(X) if _is_bare_array_like(X) else X, labels)
     return X, labels
+
+
+def _check_two_classes(classes: NDArray[Any], n_rows: int) -> None:
+    if len(classes) < 2:
+        raise ValueError(f"y must have two classes, got one class or none in {n_rows} samples")
 
 
 def _with_notes(certificate: Certificate, is_weighted: bool) -> Certificate:

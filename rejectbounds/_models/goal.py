@@ -16,6 +16,7 @@ from .._certify.keywords import Keywords, asks_for_test, of_one_solver, solver_f
 from .._certify.procedure import certified
 from .._claims import CUTOFF_CLAIMS
 from .._claims._request import check_names, keywords
+from .._core.budget import Budget
 from .._core.columns import Named
 from .._core.dealer import Lottery, SplitSeed
 from .._core.diagnoses import diagnoses, marker_sample
@@ -91,10 +92,14 @@ class Goal:
         segments, groups = columns.get("segments"), columns.get("groups")
         return {name: sample.sampled(segments, groups) for name, sample in scored.items()}
 
-    def certified(self, samples: dict[str, Sample], rng: SplitSeed | Lottery) -> Certificate:
+    def certified(
+        self, samples: dict[str, Sample], rng: SplitSeed | Lottery, budget: Budget | None = None
+    ) -> Certificate:
         """The samples are not reviewed: the checks on a model's rows look at their features."""
         solver = solver_for(self.keywords, next(iter(samples.values())))
-        certificate = certified(samples, solver, self.confidence, rng)
+        return certified(samples, solver, self.confidence, rng, budget)
+
+    def warn(self, certificate: Certificate) -> None:
+        """Of the certificate that is kept."""
         if not self.is_test:
             warn_of_missed_classes(certificate)
-        return certificate

@@ -4,7 +4,7 @@ The score and the proof are in docs/novelty.md.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
@@ -51,6 +51,8 @@ class Novelty(Shown, ComparedByValue):
         The most that the chance of flagging a known row may be. None before `calibrated`.
     n_held_out : int
         The number of rows that set the cut.
+    cut_rate : float or None
+        The lower rate at which the cut was set, if this test was chosen among several.
 
     Raises
     ------
@@ -67,6 +69,7 @@ class Novelty(Shown, ComparedByValue):
     cut: float | None = None
     false_alarm: float | None = None
     n_held_out: int = 0
+    cut_rate: float | None = None
 
     def __post_init__(self) -> None:
         for name, ndim in _DIMENSIONS.items():
@@ -140,12 +143,18 @@ class Novelty(Shown, ComparedByValue):
         cut = self._clear_of_rounding(scores[-n_beyond]) if n_beyond else None
         if cut == math.inf:
             raise ValueError("X has values too large to set the cut; it must be standardised")
-        return replace(self, cut=cut, false_alarm=rate, n_held_out=len(scores))
+        return replace(self, cut=cut, false_alarm=rate, n_held_out=len(scores), cut_rate=None)
+
+    def _promising(self, false_alarm: float) -> Self:
+        """The same cut, set at a `rate_before_choice`, with the promise that is left after it."""
+        if false_alarm == self.false_alarm:
+            return self
+        return replace(self, false_alarm=false_alarm, cut_rate=self.false_alarm)
 
     @property
     def rows_needed(self) -> int:
         """The fewest held-out rows with which anything can be flagged at this false-alarm rate."""
-        return math.ceil(1 / _as_written(self._rate())) - 1
+        return math.ceil(1 / _as_written(self.cut_rate or self._rate())) - 1
 
     @property
     def statement(self) -> str:
@@ -314,6 +323,15 @@ class Novelty(Shown, ComparedByValue):
             raise ValueError(f"owners must hold each index below {n_shapes}, got {owners}")
         if not (self.scale > 0).all():
             raise ValueError(f"scale must be positive, got {self.scale.min()}")
+
+
+def rate_before_choice(false_alarm: float, n_held_out: Sequence[int]) -> float:
+    """The rate at which to set the cuts of several tests, so that any may be chosen on its rows."""
+    if len(n_held_out) == 1:
+        return false_alarm
+    spread = sum(1 / (n + 2) for n in n_held_out)
+    root = (math.sqrt(spread + 4 * false_alarm) - math.sqrt(spread)) / 2
+    return max(root**2, false_alarm / len(n_held_out))
 
 
 def _as_written(rate: float) -> Fraction:

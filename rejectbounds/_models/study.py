@@ -12,14 +12,16 @@ from reject_geometry._common.checks import open_fraction
 from reject_geometry._common.progress import progress
 
 from .._certify.certificate import Certificate
+from .._core.budget import Budget
 from .._core.checks import Overrule, reviewing
-from .._core.dealer import Lottery, SplitSeed
+from .._core.dealer import Lottery, SplitSeed, share_of_rows
 from .._core.labels import Label
 from .._rejectors.families import FAMILIES, family_named
 from .._rejectors.rejector import Rejector, fit_rejector
-from .._vc.bound import vapnik_bound
+from .._vc.bound import VapnikBound, vapnik_bound
 from .._vc.dimension import classifier_vc_dimension
-from .._vc.split import required_samples
+from .._vc.split import optimal_split, required_samples, tightest_split
+from .choice import Choice, Kappa, best_of, checked_kappa, splits_of
 from .goal import Goal, check_claim_names
 from .model_rule import NO_LIMITS, USUAL_THETA, ModelRule, accepts_all, accepts_none, rule_of
 from .row_results import NOVEL
@@ -29,8 +31,7 @@ from .study_inputs import Data
 from .study_parts import CLAIMS_WITH_NOVEL
 from .study_parts import MARKER as MARKER
 from .study_result import FamilyResult, Study
-from .study_split import Split, best_kappa, deal_test_rows
-from .study_training import Trained, train
+from .study_training import Trained, Trainer, check_estimator
 
 
 @progress("Study")
@@ -39,8 +40,9 @@ def study(
     y: ArrayLike,
     *,
     reject_cost: float = 0.2,
-    test_share: float = 0.25,
-    kappa: float | None = None,
+    test_share: float = 0.0,
+    kappa: Kappa = "auto",
+    estimator: Any = None,
     prototypes_per_class: int = 1,
     theta: float | Sequence[float] | None = None,
     rule: str = "pair",
@@ -59,10 +61,10 @@ def study(
     overrule: Overrule = (),
     **claims: Any,
 ) -> Study:
-    """Train a GMLVQ, fit and bound a rejector of each family, certify one, and explain its rejects.
+    """Train a GMLVQ, certify a rejector, explain its rejects, and compare the published bounds.
 
-    The rows are split at random into test, training and validation rows. The encoding, the
-    scaler and the GMLVQ see only the training rows, and the rejectors only the validation rows.
+    The rows are split at random. The encoding, the scaler and the GMLVQ see only the training
+    rows, and the rejectors only the validation rows, which certify.
 
     Parameters
     ----------
@@ -72,9 +74,13 @@ def study(
     reject_cost : float
         γ, for the rejectors; and for the certificate, unless you give a claim.
     test_share : float
-        The share of the rows that is held out to test.
-    kappa : float, optional
-        The share of the other rows that train; by default the paper's κ₀.
+        A share of the rows to hold out for estimates. The promise needs none.
+    kappa : "auto" or float
+        The share of the other rows that train. ``"auto"`` trains at up to three shares and keeps
+        the best certificate. Every guarantee of the study pays for that choice.
+    estimator : classifier, optional
+        A prototype model to train in the place of the GMLVQ, on the encoded and standardised
+        rows: any that `PrototypeModel.from_estimator` reads.
     prototypes_per_class : int
         As in `GMLVQ`.
     theta, rule
@@ -132,63 +138,71 @@ def study(
         goal = Goal.of(asked, data.classes, confidence, default={"reject_cost": reject_cost})
         _check_rule(goal, reject_novel, theta)
         false_alarm = open_fraction("false_alarm", false_alarm)
-        d_p = classifier_vc_dimension(
-            data.table.dimension(slice(None)), len(data.classes), prototypes_per_class
-        )
+        check_estimator(estimator, prototypes_per_class)
+        _vc_dimension(data, prototypes_per_class)  # refuses a model too large before it is trained
 
-        # Set the test rows aside, and choose the share of the others that train.
+        # Set any test rows aside, and list the splits of the others.
         lottery = Lottery(rng, data.table.cells, data.positions, groups=data.groups)
         dealer = lottery.dealer()
-        test_rows = deal_test_rows(dealer, test_share)
-        kappa, kappa_source = (
-            best_kappa(data, test_rows, len(dealer.undealt), prototypes_per_class, confidence)
-            if kappa is None
-            else (open_fraction("kappa", kappa), "given")
-        )
+        n_test = _n_test(test_share, len(dealer.undealt))
+        splits = splits_of(dealer, data.positions, checked_kappa(kappa), goal, n_test)
+        drawn = np.ones(len(data.y), bool)
+        if data.groups is not None:
+            drawn = lottery.one_of_each_group(data.groups)
 
-        # Train and certify.
-        split = Split.dealt(dealer, test_rows, kappa, reject_novel)
-        trained = train(data, split, lottery, prototypes_per_class, false_alarm)
-        goal = goal.with_family(family_for(trained.classifier, goal.family))
-        certificate = trained.validation.certified(goal, lottery, reject_novel)
+        # Train and certify at each, and keep the best.
+        settings = estimator, prototypes_per_class, false_alarm, reject_novel
+        trainer = Trainer(data, lottery, splits, dealer.deal(n_test), drawn, *settings)
+
+        def certify(trained: Trained, budget: Budget) -> Certificate:
+            own = goal.with_family(family_for(trained.classifier, goal.family))
+            return trained.validation.certified(own, lottery, budget, reject_novel)
+
+        choice = best_of(splits, goal, trainer.train, certify)
+    trained, certificate = choice.model, choice.certificate
+    family = family_for(trained.classifier, goal.family)
 
     # Bound the best rejector of each family, as the paper does.
+    d_p, paid_confidence = _of_published(data, choice, prototypes_per_class, estimator is not None)
     of_bounds: dict[str, Any] = {
         "train_error": trained.training.independent().error(),
         "reject_cost": reject_cost,
-        "confidence": confidence,
+        "confidence": paid_confidence,
         "method": method,
     }
-    names = dict.fromkeys([*FAMILIES, goal.family])
+    names = dict.fromkeys([*FAMILIES, family])
     families = {name: _family_result(name, trained, d_p, of_bounds) for name in names}
     single = families["threshold"].bound
+    of_plans = of_bounds | {"confidence": confidence, "reject_risk": single.reject_risk}
 
-    # Explain the test rows.
-    test = trained.test
-    shown, source = _rule_to_show(theta, certificate, families, goal.family, trained)
+    # Explain the test rows, or else those that certified.
+    seen = trained.observed
+    observed = seen.independent().risks(certificate.rejector, reject_cost, reject_novel)
+    shown, source = _rule_to_show(theta, certificate, families, family, trained)
     return Study(
         n=len(data.y),
-        n_train=len(split.training),
-        n_validation=len(data.y) - len(split.training) - len(split.test),
-        n_test=len(split.test),
-        kappa=kappa,
-        kappa_source=kappa_source,
+        n_train=len(trained.training.y),
+        n_validation=len(data.y) - len(trained.training.y) - len(trained.test.y),
+        n_test=len(trained.test.y),
+        kappa=choice.split.kappa,
+        kappa_source="auto" if kappa == "auto" else "given",
+        tried=choice.tried,
+        **_published_shares(len(choice.split.order.undealt), single, of_plans),
         d_p=d_p,
         reject_cost=single.reject_cost,
         families=families,
         certificate=certificate,
-        certificate_test=test.independent().risks(certificate.rejector, reject_cost, reject_novel),
-        rows_needed=required_samples(
-            slack, d_p, single.d_r, reject_risk=single.reject_risk, **of_bounds
-        ),
+        observed=observed,
+        certificate_test=observed,
+        rows_needed=required_samples(slack, d_p, single.d_r, **of_plans),
         theta=shown.theta,
         theta_source=source,
-        kinds=_kinds(shown.explain(test.X, rule), test.novel if reject_novel else None),
+        kinds=_kinds(shown.explain(seen.X, rule), seen.novel if reject_novel else None),
         model=_model(data, trained, certificate, shown, theta is not None, reject_novel),
-        by_threshold=rg.kinds_by_threshold(shown.model, test.X, test.y, rule=rule),
-        projection=rg.projection(shown.model, test.X, shown.theta, test.y, rule=rule),
+        by_threshold=rg.kinds_by_threshold(shown.model, seen.X, seen.y, rule=rule),
+        projection=rg.projection(shown.model, seen.X, shown.theta, seen.y, rule=rule),
         n_groups=None if groups is None else _n_groups(trained),
-        n_novel=int(test.novel.sum()),
+        n_novel=int(seen.novel.sum()),
         notes=(*data.table.notes, *trained.encoding.notes(data.table.columns)),
         **_of_diagnostic_test(certificate, trained),
     )
@@ -201,6 +215,39 @@ def _check_rule(goal: Goal, reject_novel: bool, theta: Any) -> None:
         raise ValueError(f"reject_novel has no proof together with {unproved[0]}: give one of them")
     if theta is not None and np.ndim(theta) == 0:
         open_fraction("theta", theta)
+
+
+def _n_test(share: float, n: int) -> int:
+    return 0 if share == 0 else share_of_rows(open_fraction("test_share", share), n, spare=3)
+
+
+def _vc_dimension(data: Data, prototypes_per_class: int) -> int:
+    n_features = data.table.dimension(slice(None))
+    return classifier_vc_dimension(n_features, len(data.classes), prototypes_per_class)
+
+
+def _of_published(
+    data: Data, choice: Choice[Trained], prototypes_per_class: int, is_users: bool
+) -> tuple[int, float]:
+    """d_p, and the confidence at which a published bound pays for what the rows chose."""
+    share = choice.split.share
+    if is_users:  # it may have chosen its number of prototypes, and these shares add up to 1
+        labels = choice.model.classifier.model_.labels
+        prototypes_per_class = int(np.unique(labels, return_counts=True)[1].max())
+        share /= prototypes_per_class * (prototypes_per_class + 1)
+    confidence = choice.certificate.confidence
+    paid = confidence if share == 1 else 1 - share * (1 - confidence)
+    return _vc_dimension(data, prototypes_per_class), paid
+
+
+def _published_shares(n: int, bound: VapnikBound, of_plans: dict[str, Any]) -> dict[str, Any]:
+    sizes = n, bound.d_p, bound.d_r
+    if n < bound.d_p + bound.d_r:  # the formulas mean nothing
+        return {"kappa_0": None, "kappa_tightest": None}
+    return {
+        "kappa_0": optimal_split(*sizes, confidence=of_plans["confidence"]).kappa,
+        "kappa_tightest": tightest_split(*sizes, **of_plans).kappa,
+    }
 
 
 def _family_result(
@@ -222,7 +269,7 @@ def _family_result(
         reject_risk=validation.risks(rejector, gamma).reject_risk,
         **of_bounds,
     )
-    return FamilyResult(rejector, bound, trained.test.independent().risks(rejector, gamma))
+    return FamilyResult(rejector, bound, trained.observed.independent().risks(rejector, gamma))
 
 
 def _rule_to_show(
@@ -294,6 +341,6 @@ def _of_diagnostic_test(certificate: Certificate, trained: Trained) -> dict[str,
     validation = trained.validation.independent()
     marker = marker_of(validation.output("threshold"), certificate.positive)
     return {
-        "test_counts": trained.test.independent().counts(certificate),
+        "test_counts": trained.observed.independent().counts(certificate),
         "validation_markers": (validation.y, marker),
     }

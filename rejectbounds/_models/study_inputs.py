@@ -139,9 +139,7 @@ def for_novelty(encoding: Encoding, standard: Floats, unseen: Mask) -> Floats:
     return np.where(np.repeat(unseen, widths, axis=1), FAR, standard)
 
 
-def novelty_test(
-    training: Floats, y: Any, held_out: Floats, false_alarm: float, rng: np.random.Generator
-) -> Novelty | None:
+def novelty_test(training: Floats, y: Any, rng: np.random.Generator) -> Novelty | None:
     if len(training) < _FEWEST_ROWS or not np.ptp(training, axis=0).any():
         return None
-    return Novelty.fit(training, y, rng).calibrated(held_out, false_alarm)
+    return Novelty.fit(training, y, rng)

@@ -10,6 +10,7 @@ from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from .._certify.certificate import Certificate, without_novel
 from .._certify.headline import NOVEL_ROWS_REJECTED
+from .._core.budget import Budget
 from .._core.dealer import Lottery
 from .._core.decided import Answers
 from .._core.sample import Sample
@@ -64,15 +65,17 @@ class Part:
         answers = Answers(answered, (y_pred == test.positive).astype(np.intp))
         return table_of(self.y == test.positive, results_of(answers))
 
-    def certified(self, goal: Goal, lottery: Lottery, reject_novel: bool) -> Certificate:
+    def certified(
+        self, goal: Goal, lottery: Lottery, budget: Budget, reject_novel: bool
+    ) -> Certificate:
         # A test is certified on the same row of each group that the study's plots show.
         rows = self.independent() if goal.is_test else self
         output = rows.output(goal.family)
         samples = rows._samples(goal, output)
         if not reject_novel:
-            return goal.certified(samples, lottery)
-        certificate = goal.certified(rows._samples(goal, rows._novel_as_errors(output)), lottery)
-        return rows._rejecting_novel(certificate, samples[""])
+            return goal.certified(samples, lottery, budget)
+        at_worst = rows._samples(goal, rows._novel_as_errors(output))
+        return rows._rejecting_novel(goal.certified(at_worst, lottery, budget), samples[""])
 
     def _samples(self, goal: Goal, output: Output) -> dict[str, Sample]:
         return goal.samples(self.y, output, {"groups": self.groups}, MARKER)

@@ -15,6 +15,7 @@ from .._rejectors.rejector import Rejector
 from .._rejectors.risk import Risks
 from .._vc.bound import VapnikBound
 from .._vc.split import SampleSize
+from .choice import Tried
 from .scaled_model import ScaledModel
 
 
@@ -45,16 +46,27 @@ class Study(Shown, ComparedByValue):
     ----------
     n, n_train, n_validation, n_test : int
         All rows, and those of each part.
-    kappa, reject_cost : float
-        As in `study`.
+    kappa : float
+        The share that trained, of all but the test rows.
     kappa_source : str
-        ``"given"``, ``"kappa_0"``, or ``"usual"`` with fewer rows than d_p + d_r.
+        ``"auto"`` or ``"given"``.
+    tried : tuple
+        Each split that was tried: its ``kappa``, ``n_train``, ``n_validation``, the ``level`` that
+        it cost, its certificate's ``bound`` and ``coverage``, and whether it was ``chosen``.
+    kappa_0, kappa_tightest : float or None
+        The shares of `optimal_split` and `tightest_split` for a single threshold. None with fewer
+        rows than d_p + d_r.
+    reject_cost : float
+        As in `study`.
     d_p : int
         The classifier's VC dimension.
     families : dict
         The `FamilyResult` of each rejector family, by name.
     certificate : Certificate
         From the validation rows, for the family that was asked for or for a diagnostic test.
+    observed : Risks
+        The risks of the certificate's rule on the test rows. If there are none, on the certifying
+        rows, which flatter a rule that they chose.
     certificate_test : Risks
         The test risks of the certificate's rule.
     rows_needed : SampleSize
@@ -92,10 +104,14 @@ class Study(Shown, ComparedByValue):
     n_test: int
     kappa: float
     kappa_source: str
+    tried: tuple[Tried, ...]
+    kappa_0: float | None
+    kappa_tightest: float | None
     d_p: int
     reject_cost: float
     families: dict[str, FamilyResult]
     certificate: Certificate
+    observed: Risks
     certificate_test: Risks
     rows_needed: SampleSize
     theta: float | tuple[float, ...]

@@ -1,13 +1,15 @@
 """The rows that train a scikit-learn estimator, and the fit parameters that go with them."""
 
 import copy
+from itertools import compress
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import get_config
+from sklearn import config_context, get_config
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, check_array, check_random_state, get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object, process_routing
 from sklearn.utils.validation import _check_method_params, _num_features
@@ -15,7 +17,7 @@ from sklearn.utils.validation import _check_method_params, _num_features
 from reject_geometry._common.arrays import Ints, Mask
 from reject_geometry._common.checks import one_of
 
-from .._core.dealer import Lottery, SplitSeed, share_of_rows
+from .._core.dealer import Lottery, SplitSeed
 
 _SEEDS = 2**31 - 1
 
@@ -38,30 +40,12 @@ def as_rng(random_state: Any) -> SplitSeed:
     return random_state
 
 
-def split(lottery: Lottery, labels: NDArray[Any], kappa: float, units: str) -> tuple[Ints, Ints]:
-    """Not stratified: the certifying rows, or groups, must stay plain independent draws."""
-    classes, codes = np.unique(labels, return_inverse=True)
-    if len(classes) < 2:
-        raise ValueError(f"y must have two classes, got one class or none in {len(labels)} samples")
-    dealer = lottery.dealer()
-    # Drawing on until there are two classes looks at training rows only, so it biases nothing.
-    turns = dealer.turns()
-    second_class = turns[codes != codes[turns.argmin()]].min()
-    n_train = max(share_of_rows(kappa, len(dealer.undealt)), second_class + 1)
-    if n_train == len(dealer.undealt):
-        raise ValueError(
-            f"y has too few {units} to train on two classes and certify, got {n_train}"
-        )
-    return np.sort(dealer.deal(n_train)), np.sort(dealer.deal())
-
-
 def routed(router: Any, groups: Any, fit_params: dict[str, Any]) -> dict[str, Any]:
     """What the ``router``'s estimator is to be fitted with, still for all rows."""
+    if not get_config()["enable_metadata_routing"]:
+        return fit_params
     of_groups = {} if groups is None else {"groups": groups}
-    if get_config()["enable_metadata_routing"]:
-        return dict(process_routing(router, "fit", **fit_params, **of_groups).estimator.fit)
-    splitter = get_routing_for_object(getattr(router.estimator, "cv", None))
-    return fit_params | of_groups if splitter.consumes("split", ["groups"]) else fit_params
+    return dict(process_routing(router, "fit", **fit_params, **of_groups).estimator.fit)
 
 
 def snapshot(frozen: Any, fit_params: dict[str, Any]) -> Any:
@@ -78,10 +62,43 @@ def snapshot(frozen: Any, fit_params: dict[str, Any]) -> Any:
 
 
 def trained(
-    estimator: Any, X: Any, labels: NDArray[Any], fit_params: dict[str, Any], rows: Ints
+    estimator: Any,
+    X: Any,
+    labels: NDArray[Any],
+    fit_params: dict[str, Any],
+    rows: Ints,
+    groups: NDArray[Any] | None = None,
 ) -> Any:
-    of_rows = _check_method_params(X, fit_params, indices=rows)
-    return clone(estimator).fit(_safe_indexing(X, rows), labels[rows], **of_rows)
+    """Every splitter inside the estimator that splits by groups gets them."""
+    model, params = clone(estimator), _check_method_params(X, fit_params, indices=rows)
+    X, y = _safe_indexing(X, rows), labels[rows]
+    if groups is None or "groups" in params or not _group_splitters(model):
+        return model.fit(X, y, **params)
+    if params and not get_config()["enable_metadata_routing"]:  # routing would refuse them
+        return model.fit(X, y, **params, **_unrouted(model, X, y, groups[rows]))
+    with config_context(enable_metadata_routing=True):
+        return model.fit(X, y, **params, groups=groups[rows])
+
+
+def _group_splitters(model: Any) -> dict[str, Any]:
+    return {
+        name: it
+        for name, it in model.get_params().items()
+        if name.split("__")[-1] == "cv" and get_routing_for_object(it).consumes("split", ["groups"])
+    }
+
+
+def _unrouted(model: Any, X: Any, y: Any, groups: Any) -> dict[str, Any]:
+    """A splitter of all rows is replaced by its folds. One further in gets a fit parameter."""
+    settings, params = model.get_params() | {"": model}, {}
+    for name, splitter in _group_splitters(model).items():
+        path = name.split("__")[:-1]
+        is_step = [isinstance(settings["__".join(path[:i])], Pipeline) for i in range(len(path))]
+        if all(is_step):
+            model.set_params(**{name: list(splitter.split(X, y, groups))})
+        else:
+            params["__".join([*compress(path, is_step), "groups"])] = groups
+    return params
 
 
 def kernel_columns(estimator: Any, X: Any, n_rows: int, training_rows: Ints) -> Mask | None:

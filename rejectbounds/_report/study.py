@@ -28,8 +28,7 @@ FIGURES_OF_TEST = (*cutoffs.FIGURES, *FIGURES)
 _OTHER_RULE = "The study's model does not decide by the certified rule, so it has no promise."
 _KAPPA = {
     "given": "as given",
-    "kappa_0": "the paper's kappa_0",
-    "usual": "a usual choice, since kappa_0 means nothing with fewer rows than d_p + d_r",
+    "auto": "chosen for the best certificate",
 }
 _THETA = {
     "given": "as given, with no guarantee",

@@ -135,7 +135,7 @@ def test_bad_settings_are_named(arguments, message):
     ],
 )
 def test_the_certificate_is_certifys_with_the_same_settings(settings):
-    model = rb.RejectClassifier(GaussianNB(), **settings).fit(X, Y)
+    model = rb.RejectClassifier(GaussianNB(), kappa=0.7, **settings).fit(X, Y)
     rows = model.validation_rows_
     expected = rb.certify(Y[rows], model.predict_proba(X[rows]), **settings)
     assert model.certificate_.confidence == settings["confidence"]

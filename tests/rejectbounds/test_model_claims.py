@@ -92,8 +92,9 @@ def test_a_study_keeps_groups_whole_and_its_published_bounds_count_them(monkeypa
         return parts[-1]
 
     monkeypatch.setattr(Dealer, "deal", recording)
-    result = rb.study(X, Y, groups=PATIENT, kappa=0.5)
-    assert [len(set(PATIENT[rows])) for rows in parts[:3]] == [100, 150, 150]
+    result = rb.study(X, Y, groups=PATIENT, kappa=0.5, test_share=0.25)
+    of_groups = [rows for rows in parts if len(rows) < len(Y)]  # not the draw of one row from each
+    assert [len(set(PATIENT[rows])) for rows in of_groups[:3]] == [100, 150, 150]
     assert result.n_groups == {"training": 150, "validation": 150, "test": 100}
     assert (result.n_train, result.certificate.n, result.certificate.n_groups) == (450, 450, 150)
     bound = result.families["threshold"].bound

@@ -55,7 +55,7 @@ def test_it_says_what_it_encoded_and_filled(result):
 def test_the_encoding_is_learned_on_the_training_rows_alone(monkeypatch):
     monkeypatch.setattr(Dealer, "shuffling", lambda n, *_: Dealer(np.arange(n)))
     spoiled = X.assign(site=X.site.where(X.index < 750, "east"))
-    study = rb.study(spoiled, Y, kappa=0.5)
+    study = rb.study(spoiled, Y, kappa=0.5, test_share=0.25)
     columns = {column.name: column for column in study.model.encoding.columns}
     assert columns["T4"].fill == X.T4[300:750].median() != X.T4.median()
     assert "east" not in columns["site"].categories

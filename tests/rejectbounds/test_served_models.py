@@ -28,7 +28,8 @@ FEW = NEW[:25]
 
 @pytest.fixture(scope="module")
 def guarded():
-    return rb.study(X, Y, kappa=0.3, max_error=0.17, reject_novel=True, false_alarm=0.2)
+    split = {"kappa": 0.3, "test_share": 0.25}
+    return rb.study(X, Y, **split, max_error=0.17, reject_novel=True, false_alarm=0.2)
 
 
 @pytest.fixture(scope="module")
@@ -110,7 +111,7 @@ def test_a_certified_rule_that_accepts_every_row_is_the_one_served(family, expla
     study = rb.study(X, Y, kappa=0.3, max_error=0.4, family=family)
     assert study.certificate.rejector.rule.endswith("every row") and study.certificate
     assert study.kinds == study.projection.explanation.counts
-    assert 0 < study.kinds["accepted"] < study.n_test
+    assert 0 < study.kinds["accepted"] < study.n_validation
     answer = json.loads(explain(study.model, "--json").stdout)
     assert answer["certified"] and all(answer["accepted"])
     assert answer["theta"] == study.theta or family == "class_threshold"

@@ -11,8 +11,8 @@ X, Y = load_breast_cancer(return_X_y=True)
 def test_the_parts_add_up_and_the_published_bound_is_vacuous():
     result = rb.study(X, Y)
     assert result.n_train + result.n_validation + result.n_test == 569
-    assert result.n_train == rb.optimal_split(569 - result.n_test, 31, 2).n_train
-    assert (result.certificate.n, sum(result.kinds.values())) == (result.n_validation, 142)
+    assert (result.n_test, result.kappa_0) == (0, rb.optimal_split(569, 31, 1).kappa)
+    assert result.certificate.n == sum(result.kinds.values()) == result.n_validation
     assert [family.bound.vacuous for family in result.families.values()] == [True] * 3
     assert result.rows_needed.n > 100_000
 
@@ -20,11 +20,11 @@ def test_the_parts_add_up_and_the_published_bound_is_vacuous():
 def test_test_rows_reach_neither_scaler_nor_model_nor_certificate(monkeypatch):
     order = np.random.default_rng(5).permutation(569)
     monkeypatch.setattr(Dealer, "shuffling", lambda *_: Dealer(order))
-    result = rb.study(X, Y, rng=5)
+    result = rb.study(X, Y, rng=5, test_share=0.25)
     test = order[: result.n_test]
     spoiled = X.copy()
     spoiled[test] *= 50
-    other = rb.study(spoiled, Y, rng=5)
+    other = rb.study(spoiled, Y, rng=5, test_share=0.25)
     assert (other.model.scale == result.model.scale).all()
     assert (other.model.model.omega == result.model.model.omega).all()
     assert other.certificate == result.certificate
@@ -33,7 +33,7 @@ def test_test_rows_reach_neither_scaler_nor_model_nor_certificate(monkeypatch):
 
 def test_test_risks_approach_the_least_possible_and_stay_below_the_bounds():
     world = rb.worlds.two_gaussians()
-    result = rb.study(*world.sample(40_000))
+    result = rb.study(*world.sample(40_000), kappa=0.7, test_share=0.25)
     for family in result.families.values():
         assert family.test.risk == pytest.approx(world.chow_risk(0.2), abs=0.008)
         assert result.certificate.bound < family.bound.risk_bound < 0.25
@@ -47,6 +47,8 @@ def test_test_risks_approach_the_least_possible_and_stay_below_the_bounds():
         ({"X": X * np.nan}, "X"),
         ({"theta": 1.5}, "theta"),
         ({"kappa": 1}, "kappa"),
+        ({"kappa": "best"}, "kappa must be 'auto' or a share"),
+        ({"test_share": -0.1}, "test_share"),
         ({"reject_cost": -1}, "reject_cost"),
     ],
 )
@@ -70,7 +72,7 @@ def test_a_studys_model_matches_a_frames_columns_by_name():
 def test_the_split_and_the_model_do_not_depend_on_the_validation_rows_classes(monkeypatch):
     monkeypatch.setattr(Dealer, "shuffling", lambda *_: Dealer(np.arange(569)))
     with_a_third_class = np.append(Y[:-1], 2)  # the validation rows are dealt last
-    first, second = rb.study(X, Y), rb.study(X, with_a_third_class)
+    first, second = rb.study(X, Y, kappa=0.5), rb.study(X, with_a_third_class, kappa=0.5)
     assert (first.n_train, first.kappa) == (second.n_train, second.kappa)
     assert (first.model.model.omega == second.model.model.omega).all()
 

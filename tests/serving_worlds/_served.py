@@ -26,10 +26,12 @@ class Served:
         return judge_exactly(Promise.of(method, family, certificate), self)
 
 
-def fitted(model: RejectClassifier, X: Any, y: Ints, rng: np.random.Generator) -> RejectClassifier:
+def fitted(
+    model: RejectClassifier, X: Any, y: Ints, rng: np.random.Generator, **columns: Any
+) -> RejectClassifier:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Not certified")  # the cell counts these as vacuous
-        return model.set_params(random_state=int(rng.integers(2**32))).fit(X, y)
+        return model.set_params(random_state=int(rng.integers(2**32))).fit(X, y, **columns)
 
 
 def without_margin(certificate: Certificate, scores: Floats) -> Certificate:
