@@ -132,7 +132,6 @@ def command(
     if is_test:
         flags["positive"] = positive
     given = {name: value for name, value in flags.items() if value is not None}
-    flags["kappa"] = "auto" if flags["kappa"] is None else flags["kappa"]
     result = study(
         rows.X, rows.y, feature_names=rows.names, prototypes_per_class=prototypes, rng=seed, **given
     )
