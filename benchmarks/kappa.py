@@ -1,6 +1,6 @@
 """How near ``kappa="auto"`` comes to the best fixed share, and what it costs.
 
-    python benchmarks/kappa.py [--segment segment.npz] [--cache FOLDER] [--orders 8]
+    python benchmarks/kappa.py [--segment segment.npz] [--cache FOLDER] [--orders 12]
 
 The ladder and the fixed shares get the same random orders of the rows. With a cache, another
 ladder costs new fits only at new training sizes.
@@ -51,6 +51,8 @@ def data_sets(segment):
     yield "moons", *datasets.make_moons(600, noise=0.25, random_state=0)
     clusters = {"n_informative": 8, "class_sep": 1.5, "random_state": 0}
     yield "clusters", *datasets.make_classification(3000, 20, **clusters)
+    yield "circles", *datasets.make_circles(350, noise=0.15, factor=0.5, random_state=0)
+    yield "blobs", *datasets.make_blobs(1200, 12, centers=5, cluster_std=7, random_state=0)
 
 
 def held_out(X, y, learner, order, n_train):
@@ -120,7 +122,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--segment", help="the UCI image segmentation data, as X and y")
     parser.add_argument("--cache", help="a folder for the scores of each training size")
-    parser.add_argument("--orders", type=int, default=8)
+    parser.add_argument("--orders", type=int, default=12)
     given = parser.parse_args()
     warnings.simplefilter("ignore")
     print_bounds(compared(given.segment, given.orders, Memory(given.cache, verbose=0)))

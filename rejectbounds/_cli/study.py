@@ -27,6 +27,7 @@ from ._output import FAILED, plain, say_document, say_json
 
 BUNDLED = ("breast_cancer", "wine", "digits")
 _FOR_PLOTS_AND_FILES = ("model", "by_threshold", "projection", "validation_markers")
+_NOT_OF_A_TEST = ("families", "rows_needed", "kinds", "theta", "theta_source", "reject_cost")
 # The reject cost has a default here, since the published bounds always need one.
 _CAPS = [name for name in keywords() if not CLAIMS[name].graded and name != "reject_cost"]
 _THRESHOLD = Job("a threshold with a cap, instead of the least cost", [*map(as_flag, _CAPS)])
@@ -43,6 +44,13 @@ _SECTIONS = {
     "Explaining rejects": ("--theta", "--rule", "--false-alarm", "--reject-novel"),
     "Output": ("--save", *options.PAGE, "--no-figures", "--json"),
 }
+
+
+class _Kappa(click.ParamType):
+    name = "rate|auto"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        return value if value == "auto" else options.RATE.convert(value, param, ctx)
 
 
 def _cap_help(name: str) -> str:
@@ -72,8 +80,9 @@ def _cap_help(name: str) -> str:
 )
 @options.option(
     "--kappa",
-    type=options.RATE,
-    help="The share of the rest to train on.  [default: chosen for the promise]",
+    type=_Kappa(),
+    default="auto",
+    help="The share of the rest to train on; auto picks the best certificate.",
 )
 @options.prototypes
 @options.option(
@@ -111,7 +120,7 @@ def _cap_help(name: str) -> str:
 def command(
     data: str, save: str | None, prototypes: int, seed: SplitSeed, as_json: bool, **flags: Any
 ) -> None:
-    """Train a GMLVQ, bound and certify its rejectors, and explain its rejects.
+    """Train a GMLVQ, certify a rule for rejecting, and explain its rejects.
 
     DATA is breast_cancer (the default), wine, digits, or a table (or -) of features and labels.
 
@@ -139,7 +148,7 @@ def command(
     if as_json:
         columns = {"label": rows.label, "features": rows.names, "group": group}
         say_json(
-            plain(result, without=_FOR_PLOTS_AND_FILES),
+            plain(result, without=_FOR_PLOTS_AND_FILES + (_NOT_OF_A_TEST if is_test else ())),
             columns=columns,
             test_accuracy=accuracy_on_test_rows(result),
         )

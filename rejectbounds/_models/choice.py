@@ -13,6 +13,7 @@ from reject_geometry._common.arrays import Ints
 from reject_geometry._common.checks import open_fraction
 
 from .._certify.certificate import Certificate
+from .._claims._cutoff_request import ends_pushed
 from .._core.budget import Budget
 from .._core.dealer import Dealer, share_of_rows
 from .goal import Goal
@@ -147,6 +148,13 @@ def best_of(
         certificate=replace(best.certificate, budget=tuple(budget.spent)),
         tried=tuple(replace(it, chosen=it.n_train == best.split.n_train) for it in tried),
     )
+
+
+def merit_of(certificate: Certificate) -> str:
+    """The field of `Tried` by which certificates of these claims differ first."""
+    if certificate.is_diagnostic:
+        return "coverage" if len(ends_pushed(certificate._claims)) == 2 else "error"
+    return "bound" if certificate.problem in ("reject_cost", "max_reject") else "coverage"
 
 
 def _purpose(split: Split, n_splits: int) -> str:

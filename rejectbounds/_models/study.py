@@ -1,6 +1,7 @@
 """Both papers on one data set: train, split, bound, certify and explain."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from .._rejectors.rejector import Rejector, fit_rejector
 from .._vc.bound import VapnikBound, vapnik_bound
 from .._vc.dimension import classifier_vc_dimension
 from .._vc.split import optimal_split, required_samples, tightest_split
-from .choice import Choice, Kappa, best_of, checked_kappa, splits_of
+from .choice import Choice, Kappa, best_of, checked_kappa, merit_of, splits_of
 from .goal import Goal, check_claim_names
 from .model_rule import NO_LIMITS, USUAL_THETA, ModelRule, accepts_all, accepts_none, rule_of
 from .row_results import NOVEL
@@ -171,7 +172,7 @@ def study(
         "method": method,
     }
     names = dict.fromkeys([*FAMILIES, family])
-    families = {name: _family_result(name, trained, d_p, of_bounds) for name in names}
+    families = {name: _family_result(name, choice, d_p, of_bounds) for name in names}
     single = families["threshold"].bound
     of_plans = of_bounds | {"confidence": confidence, "reject_risk": single.reject_risk}
 
@@ -186,6 +187,7 @@ def study(
         n_test=len(trained.test.y),
         kappa=choice.split.kappa,
         kappa_source="auto" if kappa == "auto" else "given",
+        chosen_by=merit_of(certificate),
         tried=choice.tried,
         **_published_shares(len(choice.split.order.undealt), single, of_plans),
         d_p=d_p,
@@ -193,7 +195,7 @@ def study(
         families=families,
         certificate=certificate,
         observed=observed,
-        certificate_test=observed,
+        certificate_test=observed if n_test else None,
         rows_needed=required_samples(slack, d_p, single.d_r, **of_plans),
         theta=shown.theta,
         theta_source=source,
@@ -251,13 +253,13 @@ def _published_shares(n: int, bound: VapnikBound, of_plans: dict[str, Any]) -> d
 
 
 def _family_result(
-    family: str, trained: Trained, d_p: int, of_bounds: dict[str, Any]
+    family: str, choice: Choice[Trained], d_p: int, of_bounds: dict[str, Any]
 ) -> FamilyResult:
     """The published bounds need independent rows, and so get one of each group.
 
     They hold for every classifier of its kind, and so for one trained on the other rows too.
     """
-    gamma = of_bounds["reject_cost"]
+    trained, gamma = choice.model, of_bounds["reject_cost"]
     validation = trained.validation.independent()
     output = validation.output(family)
     rejector = fit_rejector(validation.y, **output, reject_cost=gamma, family=family)
@@ -269,7 +271,13 @@ def _family_result(
         reject_risk=validation.risks(rejector, gamma).reject_risk,
         **of_bounds,
     )
-    return FamilyResult(rejector, bound, trained.observed.independent().risks(rejector, gamma))
+    test = trained.test.independent()
+    return FamilyResult(
+        rejector,
+        replace(bound, confidence=choice.certificate.confidence),  # all that the choice leaves
+        computed_at=bound.confidence,
+        test=test.risks(rejector, gamma) if len(test.y) else None,
+    )
 
 
 def _rule_to_show(
@@ -340,7 +348,8 @@ def _of_diagnostic_test(certificate: Certificate, trained: Trained) -> dict[str,
         return {}
     validation = trained.validation.independent()
     marker = marker_of(validation.output("threshold"), certificate.positive)
+    test = trained.test.independent()
     return {
-        "test_counts": trained.observed.independent().counts(certificate),
+        "test_counts": test.counts(certificate) if len(test.y) else None,
         "validation_markers": (validation.y, marker),
     }

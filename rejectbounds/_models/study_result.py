@@ -28,19 +28,25 @@ class FamilyResult(Shown):
     rejector : Rejector
         The member with the least risk on the validation rows.
     bound : VapnikBound
-        Its published bound.
-    test : Risks
-        Its risks on the test rows.
+        Its published bound, which holds with the study's confidence.
+    computed_at : float
+        The confidence that was put into the formula. It is higher if the rows chose the split.
+    test : Risks or None
+        Its risks on the test rows, if there are any.
     """
 
     rejector: Rejector
     bound: VapnikBound
-    test: Risks
+    computed_at: float
+    test: Risks | None
 
 
 @dataclass(frozen=True, eq=False)
 class Study(Shown, ComparedByValue):
-    """What `study` returns. Each bound holds on its own; test figures are estimates.
+    """What `study` returns. Each bound holds on its own.
+
+    The *observed* rows are the test rows or, if there are none, the certifying (validation) rows.
+    What is seen on them is no guarantee.
 
     Attributes
     ----------
@@ -50,6 +56,8 @@ class Study(Shown, ComparedByValue):
         The share that trained, of all but the test rows.
     kappa_source : str
         ``"auto"`` or ``"given"``.
+    chosen_by : str
+        What makes one split's certificate better: its ``"bound"``, ``"coverage"`` or ``"error"``.
     tried : tuple
         Each split that was tried: its ``kappa``, ``n_train``, ``n_validation``, the ``level`` that
         it cost, its certificate's ``bound`` and ``coverage``, and whether it was ``chosen``.
@@ -67,33 +75,33 @@ class Study(Shown, ComparedByValue):
     observed : Risks
         The risks of the certificate's rule on the test rows. If there are none, on the certifying
         rows, which flatter a rule that they chose.
-    certificate_test : Risks
-        The test risks of the certificate's rule.
+    certificate_test : Risks or None
+        The same if there are test rows, and otherwise None.
     rows_needed : SampleSize
         The rows with which the published bound would have the slack asked for.
     theta : float or tuple of float
-        The threshold, or one for each prototype, at which the test rows are explained.
+        The threshold, or one for each prototype, at which the observed rows are explained.
     theta_source : str
         ``"given"`` or ``"certificate"``; where that accepts or rejects every row, or is a
         diagnostic test, ``"fitted"`` or ``"usual"``.
     kinds : dict
-        How many test rows are accepted, borderline and outliers; with ``reject_novel``, also how
-        many are rejected only as ``"novel"``.
+        How many observed rows are accepted, borderline and outliers; with ``reject_novel``, also
+        how many are rejected only as ``"novel"``.
     model : ScaledModel
         The classifier with its scaler, for `save`. It decides by the certified rule, even one that
         accepts every row, unless ``theta`` was given. If that rule accepts no row, as when nothing
         was certified, it refuses to explain any: see `ScaledModel.at_theta`.
     by_threshold, projection
-        Figures 2a and 2b of the geometry paper, on the test rows.
+        Figures 2a and 2b of the geometry paper, on the observed rows.
     n_groups : dict or None
         The groups in ``"training"``, ``"validation"`` and ``"test"``. The published bounds and
-        the test figures then use one row of each, and ``rows_needed`` counts groups.
+        the observed risks then use one row of each, and ``rows_needed`` counts groups.
     test_counts : ndarray or None
-        A diagnostic test's 3×2 table on the test rows, laid out as the certificate's ``counts``.
+        A diagnostic test's 3×2 table on any test rows, laid out as the certificate's ``counts``.
     validation_markers : tuple or None
         The classes and the markers that a diagnostic test was certified on, for its plots.
     n_novel : int
-        The test rows that the novelty test flags, whatever their kind.
+        The observed rows that the novelty test flags, whatever their kind.
     notes : tuple of str
         Which columns were left out or encoded, and which gaps filled.
     """
@@ -104,6 +112,7 @@ class Study(Shown, ComparedByValue):
     n_test: int
     kappa: float
     kappa_source: str
+    chosen_by: str
     tried: tuple[Tried, ...]
     kappa_0: float | None
     kappa_tightest: float | None
@@ -112,7 +121,7 @@ class Study(Shown, ComparedByValue):
     families: dict[str, FamilyResult]
     certificate: Certificate
     observed: Risks
-    certificate_test: Risks
+    certificate_test: Risks | None
     rows_needed: SampleSize
     theta: float | tuple[float, ...]
     theta_source: str

@@ -1,4 +1,4 @@
-"""A whole study: the published bound, the certificate and the kinds of reject."""
+"""A whole study: the promise, the split, the published bound and the kinds of reject."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,30 +6,25 @@ from typing import Any
 from .. import plots
 from .._certify.certificate import Certificate
 from .._certify.headline import LONG_RUN
-from .._core.dealer import fresh_seed_in_words
 from .._core.kinds import ScoreKind
 from .._core.labels import Label
-from .._core.wording import joined, percent
+from .._core.wording import percent
 from .._models.model_rule import NO_LIMITS, Limits
 from .._models.row_results import NOVEL
 from .._models.study_result import FamilyResult, Study
 from .._planning.pilot import RETRY_WARNING
 from .._vc.bound import VapnikBound
-from . import cutoffs, published, study_of_test, thresholds, two_classes
-from .blocks import Block, Document, Figure, Grid, Sections, at_most, share, shows
+from . import cutoffs, published, study_of_test, study_split, thresholds, two_classes
+from .blocks import OBSERVED, Block, Document, Figure, Grid, Sections, at_most, share, shows
 from .certificate import kind_of, verdict
-from .explanation import NOT_THE_TEST, at_thresholds, novelty
+from .explanation import at_thresholds, novelty
 from .parts import decisions
 from .rejectors import of_risks
 from .source import NO_SOURCE, Source
 
-FIGURES = ("kinds", "projection")
-FIGURES_OF_TEST = (*cutoffs.FIGURES, *FIGURES)
+FIGURES = (study_split.FIGURE, "kinds", "projection")
+FIGURES_OF_TEST = (*cutoffs.FIGURES, study_split.FIGURE)
 _OTHER_RULE = "The study's model does not decide by the certified rule, so it has no promise."
-_KAPPA = {
-    "given": "as given",
-    "auto": "chosen for the best certificate",
-}
 _THETA = {
     "given": "as given, with no guarantee",
     "certificate": "the certificate's threshold",
@@ -42,60 +37,69 @@ _THETA = {
 def of_study(study: Study, source: Source = NO_SOURCE) -> Document:
     result = study.certificate
     is_used = study.model.certificate is not None or study.model.test is not None
-    blocks = study_of_test.outcome(study) if result.is_diagnostic else _certified(study, result)
-    if result:
-        blocks.append("Figures on the test rows are estimates, and not promised.")
+    sections = {"The split": study_split.section(study, source.name)}
+    if result.is_diagnostic:  # the published bounds and the kinds of reject are of other rules
+        blocks = study_of_test.outcome(study)
+    else:
+        blocks = _certified(study, result)
+        sections["Beside the published bound"] = _bounds(study)
+        sections["Why rows are rejected"] = _kinds(study)
 
     def details() -> Sections:
         if result.is_diagnostic:
             return study_of_test.details(study)
-        return {"On the validation rows": _validation_rows(study, result, source.positive)}
+        return {"On the certifying rows": _certifying_rows(study, result, source.positive)}
+
+    def figures() -> list[Figure]:
+        if result.is_diagnostic:
+            return [*study_of_test.figures(study), study_split.figure(study)]
+        return [study_split.figure(study), *_figures(study)]
 
     return Document(
         f"{verdict(result)}, in a study of {study.n:,} rows",
         result.statement,
         blocks,
-        ["The certificate's rows are the validation rows.", *result.assumptions],
+        result.assumptions,
         kind_of(result).proviso(result),
         failed=not (result and result.all_certified),
         hints=[*result.hints, *([_OTHER_RULE] if result and not is_used else [])],
         subject="Study",
-        sections={
-            "Data and model": _data(study, source.name),
-            "Beside the published bound": [*_bounds(study), _single(study).assumption],
-            "Why rows are rejected": _kinds(study),
-        },
+        sections=sections,
         details=details,
-        figures=lambda: [*study_of_test.figures(study), *_figures(study)],
+        figures=figures,
     )
 
 
 @shows
 def of_family_result(result: FamilyResult) -> Document:
     shown = published.of_vapnik_bound(result.bound)
-    blocks = [
-        f"The rule of the family {result.rejector.family!r}: {result.rejector.rule}",
-        f"On the test rows, not promised: {of_risks(result.test).lead}",
-        *shown.blocks,
+    blocks: list[Block] = [
+        f"The rule of the family {result.rejector.family!r}: {result.rejector.rule}"
     ]
-    return replace(shown, blocks=blocks)
+    if result.test is not None:
+        blocks.append(f"On the test rows, not promised: {of_risks(result.test).lead}")
+    return replace(shown, blocks=[*blocks, *shown.blocks])
+
+
+def _observed_rows(study: Study) -> str:
+    return "test rows" if study.n_test else "certifying rows"
 
 
 def _figures(study: Study) -> list[Figure]:
-    limits = _limits(study)
+    limits, rows = _limits(study), _observed_rows(study)
     marked = None if limits or isinstance(study.theta, tuple) else study.theta
     other_rule = (
         f" Its kinds are at theta = {study.theta}, not by the model's rule." if limits else ""
     )
     return [
         Figure(
-            FIGURES[0],
-            "The kinds of test rows, and the accuracy on the accepted ones, at each threshold.",
+            FIGURES[1],
+            f"The kinds of {rows}, and the accuracy on the accepted ones, at each threshold.",
             lambda ax: plots.kinds_by_threshold(study.by_threshold, marked, ax=ax),
         ),
         Figure(
-            FIGURES[1],
-            "The test rows and the prototypes, to scale after the model's map Ω." + other_rule,
+            FIGURES[2],
+            f"The {rows} and the prototypes, to scale after the model's map Ω." + other_rule,
             lambda ax: _projection(study, ax),
         ),
     ]
@@ -121,10 +125,8 @@ def _projection(study: Study, ax: Any) -> Any:
     return ax
 
 
-def _validation_rows(study: Study, result: Certificate, positive: Label | None) -> list[Block]:
-    opening = (
-        f"These are the {study.n_validation:,} rows that chose the threshold, not the test rows."
-    )
+def _certifying_rows(study: Study, result: Certificate, positive: Label | None) -> list[Block]:
+    opening = f"These are the {result.n:,} rows that chose the rule, so they flatter it."
     if study.n_groups:
         weights = "The table counts rows, whereas the promise counts each group alike."
         return [opening, weights, decisions(result.table)]
@@ -143,68 +145,46 @@ def _single(study: Study) -> VapnikBound:
     return study.families["threshold"].bound
 
 
-def _data(study: Study, source: str) -> list[Block]:
-    result = study.certificate
-    n_classes = len(result.table.classes)
-    shape = f"{len(study.model.feature_names):,} features, {n_classes:,}"
-    test_error = share(study.families["threshold"].test.classifier_risk)
-    return [
-        f"{source}: {study.n:,} rows, {shape} classes.",
-        f"Split: {study.n_train:,} training, {study.n_validation:,} validation and "
-        f"{study.n_test:,} test rows (kappa = {study.kappa:.3g}, {_KAPPA[study.kappa_source]}).",
-        *fresh_seed_in_words(result.fresh_seed),
-        *_groups(study),
-        *study.notes,
-        f"GMLVQ (d_p = {study.d_p:,}) is wrong on {share(_single(study).train_error)} of the "
-        f"training rows and {test_error} of the test rows. "
-        f"An error costs 1 and a reject {study.reject_cost:g}.",
-    ]
-
-
-def _groups(study: Study) -> list[Block]:
-    if study.n_groups is None:
-        return []
-    sizes = joined([f"{n:,} {part}" for part, n in study.n_groups.items()])
-    return [
-        f"Each group stays whole: {sizes} groups. Every promise is for a random row of a new "
-        "group. Error rates, test figures and the published bounds use one row drawn from each "
-        "group, so the rows that those bounds need are groups."
-    ]
-
-
 def _bounds(study: Study) -> list[Block]:
     rows = [
         (
             name,
             f"{result.bound.empirical_risk:.3f}",
             *map(at_most, (result.bound.c_p, result.bound.c_r, result.bound.risk_bound)),
-            f"{result.test.risk:.3f}",
+            *([] if result.test is None else [f"{result.test.risk:.3f}"]),
         )
         for name, result in study.families.items()
     ]
-    header = ("Rejector", "Empirical risk", "C_p", "C_r", "Bound", "Test risk")
+    header = ("Rejector", "Empirical risk", "C_p", "C_r", "Bound", "Test risk")[: len(rows[0])]
     definition = (
-        "The empirical risk is the error on the training rows, plus the change in cost that "
-        "rejecting brings on the validation rows."
+        f"The empirical risk is the model's error on the training rows, "
+        f"{share(_single(study).train_error)}, plus the change in cost that rejecting brings on "
+        f"the certifying rows. An error costs 1 and a reject {study.reject_cost:g}."
     )
+    if study.n_groups is not None:
+        definition += " These bounds use one row drawn from each group, so their rows are groups."
     return [
-        *([study_of_test.OTHER_RULES] if study.model.test is not None else []),
         Grid(header, rows),
         definition,
-        _verdict(study),
+        *_verdict(study),
         published.rows_needed(study.rows_needed),
+        _single(study).assumption,
     ]
 
 
-def _verdict(study: Study) -> str:
-    if all(result.bound.vacuous for result in study.families.values()):
-        why = published.why_vacuous(study.reject_cost)
-        return f"At {study.n:,} rows the published bound is vacuous: {why}."
-    return f"Each bound holds on its own with {percent(study.certificate.confidence)} confidence."
+def _verdict(study: Study) -> list[Block]:
+    confidence, paid = study.certificate.confidence, study.families["threshold"].computed_at
+    holds = f"Each bound holds on its own with {percent(confidence)} confidence."
+    if paid != confidence:
+        holds += f" It is computed at {share(paid)}, to allow for what the rows chose."
+    if not all(result.bound.vacuous for result in study.families.values()):
+        return [holds]
+    why = published.why_vacuous(study.reject_cost)
+    return [holds, f"At {study.n:,} rows the published bound is vacuous: {why}."]
 
 
 def _certified(study: Study, result: Certificate) -> list[Block]:
-    test = study.certificate_test
+    seen = study.observed
     if not result:
         return [RETRY_WARNING]
     score = "minus the squared distance" if result.family == "two_threshold" else "RelSim"
@@ -212,13 +192,15 @@ def _certified(study: Study, result: Certificate) -> list[Block]:
     rule = replace(result._thresholds, score_kind=kind).rule
     if study.model.rejects_novel:
         rule += ", but reject every novel row"
-    error = (test.classifier_risk - test.local_risk) / (test.coverage or 1)
-    rows = "the test rows" if study.n_groups is None else "the test rows, one from each group"
+    error = (seen.classifier_risk - seen.local_risk) / (seen.coverage or 1)
+    rows = _observed_rows(study) + ("" if study.n_groups is None else ", one from each group")
+    rows += "" if study.n_test else ", which chose the rule"
     return [
         LONG_RUN,
         f"Rule: {rule}",
-        f"It accepts {share(test.coverage)} of {rows}, and {share(error)} of those are "
-        f"wrong. The mean cost of the test rows is {test.risk:.3f}.",
+        f"{OBSERVED}, on the {rows}: it rejects {share(1 - seen.coverage)}, and {share(error)} of "
+        f"its answers are wrong. The mean cost is {seen.risk:.3f}. Without rejects, "
+        f"{share(seen.classifier_risk)} are wrong.",
     ]
 
 
@@ -229,11 +211,9 @@ def _kinds(study: Study) -> list[Block]:
         NOVEL: "rejected only for being unlike the training rows",
     }
     rows = [(kind, meanings.get(kind, ""), f"{k:,}") for kind, k in study.kinds.items()]
-    has_test = study.model.test is not None
-    source = "with no guarantee" if has_test else _THETA[study.theta_source]
+    where = at_thresholds(study.theta, _limits(study))
     return [
-        *([NOT_THE_TEST] if has_test else []),
-        f"The test rows {at_thresholds(study.theta, _limits(study))} ({source}):",
+        f"The {_observed_rows(study)} {where} ({_THETA[study.theta_source]}):",
         Grid((), rows, text_columns=2),
         *novelty(study.model, study.n_novel),
     ]

@@ -11,11 +11,6 @@ from .blocks import Block, Figure, Sections
 from .certificate import of_certificate
 from .source import Source
 
-OTHER_RULES = (
-    "The published bounds are on the cost of other rules than the diagnostic test. None of them "
-    "holds jointly with its promise."
-)
-
 
 def accuracy_on_test_rows(study: Study) -> Accuracy | None:
     """None without a certified diagnostic test."""
@@ -31,12 +26,12 @@ def outcome(study: Study) -> list[Block]:
     test = study.certificate
     blocks: list[Block] = [
         *of_certificate(test).blocks,
-        f"These patients are {_rows(study, 'validation', study.n_validation)}. The {MARKER} runs "
-        f"from -1 to 1, and is above 0 where GMLVQ predicts {test.positive!r}.",
+        f"These patients are {_rows(study, 'certifying')}. The {MARKER} runs "
+        f"from -1 to 1, and is above 0 where the model predicts {test.positive!r}.",
     ]
     if test and study.test_counts is not None:
         blocks += [
-            f"Its results on {_rows(study, 'test', study.n_test)}, which are no guarantee:",
+            f"Its results on {_rows(study, 'test')}, which are no guarantee:",
             two_classes.result_table(study.test_counts, test.positive, test.negative),
         ]
     return blocks
@@ -44,16 +39,16 @@ def outcome(study: Study) -> list[Block]:
 
 def details(study: Study) -> Sections:
     test = study.certificate
-    validation = _rows(study, "validation", study.n_validation)
+    validation = _rows(study, "certifying")
     sections: dict[str, list[Block]] = {}
     if seen := cutoffs.accuracy_of(test):
-        sections["On the validation rows"] = [
+        sections["On the certifying rows"] = [
             f"The cut-offs were chosen and certified on {validation}.",
             *two_classes.section(seen),
         ]
     if seen := accuracy_on_test_rows(study):
         sections["On the test rows"] = [
-            f"Neither the model nor the cut-offs saw {_rows(study, 'test', study.n_test)}.",
+            f"Neither the model nor the cut-offs saw {_rows(study, 'test')}.",
             *two_classes.section(seen, fixed=True),
         ]
     method = [f"The patients here are {validation}.", *cutoffs.method(test)]
@@ -61,16 +56,15 @@ def details(study: Study) -> Sections:
 
 
 def figures(study: Study) -> list[Figure]:
-    """None for a study that has no diagnostic test."""
-    if study.validation_markers is None:
-        return []
+    assert study.validation_markers is not None
     y_true, marker = study.validation_markers
     source = Source(rows={"y_true": y_true, "marker": Named(marker, (MARKER,))})
     drawn = cutoffs.figures(study.certificate, source)
-    return [replace(it, caption=f"Validation rows. {it.caption}") for it in drawn]
+    return [replace(it, caption=f"Certifying rows. {it.caption}") for it in drawn]
 
 
-def _rows(study: Study, part: str, n_rows: int) -> str:
+def _rows(study: Study, part: str) -> str:
     if study.n_groups is None:
-        return f"the {n_rows:,} {part} rows"
-    return f"one row from each of the {study.n_groups[part]:,} {part} groups"
+        return f"the {study.n_test if part == 'test' else study.n_validation:,} {part} rows"
+    n_groups = study.n_groups["test" if part == "test" else "validation"]
+    return f"one row from each of the {n_groups:,} {part} groups"

@@ -14,6 +14,7 @@ from ._plane import regions as regions
 from ._planning import power_curve as power_curve
 from ._simulation import audit as audit
 from ._simulation import split_simulation as split_simulation
+from ._splits import splits as splits
 from ._streams import evidence as evidence
 from ._style import KIND_COLORS as KIND_COLORS
 from ._style import SERIES_COLORS as SERIES_COLORS

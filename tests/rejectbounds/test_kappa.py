@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy.stats import binomtest
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
@@ -118,8 +119,10 @@ def test_the_model_sees_only_the_training_rows_of_its_split(monkeypatch):
 def test_the_published_bounds_pay_for_the_choice(result):
     (chosen,) = (it for it in result.tried if it.chosen)
     for bound in (it.bound for it in result.families.values()):
-        assert (bound.n, bound.n_validation) == (chosen.n_train, chosen.n_validation)
-        assert bound.confidence == pytest.approx(1 - chosen.level)
+        risks = {name: getattr(bound, name) for name in ("train_error", "reject_risk")}
+        paid = {"n_validation": chosen.n_validation, "confidence": 1 - chosen.level}
+        expected = rb.vapnik_bound(chosen.n_train, 11, bound.d_r, reject_cost=0.2, **risks, **paid)
+        assert (bound.risk_bound, bound.confidence) == pytest.approx((expected.risk_bound, 0.95))
     assert result.rows_needed.confidence == 0.95
 
 
@@ -137,6 +140,28 @@ def test_a_study_sets_its_novelty_cut_at_the_lower_rate(result):
     assert novelty.cut_rate == rate_before_choice(0.05, (720, 540, 270))
     assert result.n_novel < novelty.cut_rate * novelty.n_held_out
     assert "at most 5%" in novelty.statement
+
+
+def test_a_study_leads_with_the_answer_and_names_the_rows_that_it_observed(result):
+    text = str(result)
+    parts = (result.certificate.statement, "Rule:", "the lowest bound", "C_p", "borderline")
+    assert sorted(parts, key=text.index) == list(parts)
+    assert "on the certifying rows, which chose the rule" in text and "test row" not in text
+    assert result.certificate_test is result.families["threshold"].test is None
+    assert result.observed.coverage == result.certificate.coverage
+
+
+def test_a_diagnostic_study_says_nothing_of_other_rules():
+    text = str(rb.study(X, Y, **TEST))
+    assert "the most answers" in text
+    assert not any(word in text for word in ("C_p", "borderline", "theta", "a reject"))
+
+
+def test_the_plot_shows_each_split_and_the_published_ones(result):
+    tried, chosen, *marks = rb.plots.splits(result, ax=Figure().subplots()).lines
+    assert tried.get_xydata().tolist() == [[it.kappa, it.bound] for it in result.tried]
+    assert chosen.get_xydata().tolist() == [[result.kappa, result.certificate.bound]]
+    assert [it.get_xdata()[0] for it in marks] == [result.kappa_0, result.kappa_tightest]
 
 
 class Folds(GroupKFold):
@@ -176,10 +201,10 @@ def test_a_study_trains_the_users_own_prototype_model(tmp_path):
     model = rb.load(tmp_path / "model.json")
     assert result.certificate and model.explain(X).certified
     centroids = model.model.prototypes * model.scale + model.center
-    np.testing.assert_allclose(centroids, [X[Y == c].mean(axis=0) for c in (0, 1)], atol=0.2)
+    np.testing.assert_allclose(centroids, [X[c == Y].mean(axis=0) for c in (0, 1)], atol=0.2)
     larger = rb.study(X, Y, estimator=rg.GMLVQ(2, random_state=0), kappa=0.5)
     assert larger.d_p == rb.classifier_vc_dimension(10, 2, 2)
-    assert larger.families["threshold"].bound.confidence == pytest.approx(1 - 0.05 / 6)
+    assert larger.families["threshold"].computed_at == pytest.approx(1 - 0.05 / 6)
 
 
 @pytest.mark.parametrize(

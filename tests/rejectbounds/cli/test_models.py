@@ -69,13 +69,14 @@ def test_simulate_finds_the_split(run):
 def test_a_diagnostic_study_leads_with_its_test_and_explain_applies_it(run):
     frame = load_breast_cancer(as_frame=True).data
     frame.to_csv("new.csv", index=False)
-    line = "study --min-sensitivity 90% --min-specificity 90% --kappa 0.4 --no-figures"
+    line = "study --min-sensitivity 90% --min-specificity 90% --kappa 0.4 --test-share 25%"
+    line += " --no-figures"
     printed = run(f"{line} --save m.json --report r.html").stdout
     model = rb.load("m.json")
     assert printed.startswith(model.test.statement)
     assert model.certificate is model.test
     page = Path("r.html").read_text(encoding="utf-8")
-    assert page.index("On the validation rows") < page.index("On the test rows")
+    assert page.index("On the certifying rows") < page.index("On the test rows")
     answer = run(f"{line} --json")
     assert sum(map(sum, answer["test_counts"])) == answer["n_test"]
 
