@@ -47,11 +47,11 @@ def ladder(
 def _fewest_certifying(claims: Mapping[str, Any], level: float) -> int:
     """About the rows that prove the caps of a flawless model. Each cap counts rows of its own."""
     of_error = claims.get("max_error")
-    caps = list(of_error.values()) if isinstance(of_error, Mapping) else [of_error]
-    caps += [
+    asked = list(of_error.values()) if isinstance(of_error, Mapping) else [of_error]
+    asked += [
         1 - value
         for name, value in claims.items()
         if value is not None and name in CUTOFF_CLAIMS and not CUTOFF_CLAIMS[name].at_most
     ]
-    caps = [cap for cap in caps if cap is not None and 0 < cap < 1]
+    caps = [cap for cap in asked if cap is not None and 0 < cap < 1]
     return sum(fewest_rows(cap, level / len(caps)) for cap in caps)

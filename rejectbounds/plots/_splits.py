@@ -41,8 +41,8 @@ def splits(study: Study, *, ax: Axes | None = None) -> Axes:
         label = f"{'chosen' if study.kappa_source == 'auto' else 'given'}, {study.kappa:.2f}"
         ax.plot(study.kappa, merits[study.kappa], "o", color=RED, ms=10, label=label)
     if failed := [it.kappa for it in study.tried if not it.n_certified]:
-        on_axis = {"transform": ax.get_xaxis_transform(), "color": GREY, "ms": 8}
-        ax.plot(failed, [0.03] * len(failed), "x", label="not certified", **on_axis)
+        low, on_axis = [0.03] * len(failed), ax.get_xaxis_transform()
+        ax.plot(failed, low, "x", color=GREY, ms=8, transform=on_axis, label="not certified")
     published = (
         ("the paper's κ₀", study.kappa_0, "--", SKY),
         ("tightest published bound", study.kappa_tightest, ":", PINK),

@@ -12,9 +12,10 @@ import rejectbounds as rb
 SIMULATE = "simulate --trials 3 --family threshold"
 
 
-def test_the_default_study_says_vacuous_and_draws_both_figures(run):
+def test_the_default_study_says_vacuous_and_draws_its_figures(run):
     assert "At 569 rows the published bound is vacuous" in run("study").stdout
-    assert {path.name for path in Path().iterdir()} == {"study-kinds.png", "study-projection.png"}
+    figures = {f"study-{name}.png" for name in ("split", "kinds", "projection")}
+    assert {path.name for path in Path().iterdir()} == figures
 
 
 @pytest.mark.parametrize(("name", "n"), [("wine", 178), ("digits", 1797)])
@@ -34,7 +35,7 @@ def test_explain_gives_counterfactuals_in_the_users_units(run, features):
     assert len(rejects) and model.explain(moved.to_numpy()).accepted.all()
     assert rejects["counterfactual alcohol"].equals(rejects.alcohol)
     assert "Mostly due to" in run("explain m.json wine.csv --theta 0.7").stdout
-    assert Path("r.html").read_text(encoding="utf-8").count("<img") == 2
+    assert Path("r.html").read_text(encoding="utf-8").count("<img") == 3
 
 
 def test_a_saved_file_of_the_wrong_kind_or_damaged_is_named(run, features):

@@ -71,7 +71,7 @@ def test_a_studys_sensitivity_is_for_the_positive_class(run, positive):
     for measure, i in measures.items():
         counts = table["counts"][i]
         assert f"{measure} {counts[i]}/{sum(counts)} " in text
-    assert "rows that chose the threshold, not the test rows" in text
+    assert "rows that chose the rule, so they flatter it" in text
 
 
 def test_a_study_of_a_table_does_not_guess_the_positive_class(run):
