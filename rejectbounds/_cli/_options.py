@@ -197,7 +197,7 @@ dimensions = group(
     option("--classes", type=COUNT, default=2, help="For --features and --family."),
     prototypes,
     option("--d-r", "--dr", type=COUNT, help="The rejector's VC dimension.  [default: 1]"),
-    option("--family", type=click.Choice(list(FAMILIES)), help="Instead of --d-r."),
+    option("--family", type=click.Choice(list(FAMILIES)), help="The kind of rule. It sets --d-r."),
 )
 
 

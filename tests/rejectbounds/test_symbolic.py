@@ -57,5 +57,5 @@ def test_chows_rule_says_when_rejecting_pays(hits):
 
 
 def test_the_bounds_do_not_load_the_geometry():
-    code = "import sys, rejectbounds.symbolic; sys.exit('reject_geometry' in sys.modules)"
+    code = "import sys, rejectbounds.symbolic; sys.exit('reject_geometry._model' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -121,7 +121,7 @@ def test_an_unused_prediction_gets_a_note():
 
 def test_labels_that_copy_the_answers_are_stopped_but_a_perfect_model_is_not():
     save({"target": ANSWER, "p0": 1 - P, "p1": P})
-    assert "seems to hold the model's predictions" in run(CERTIFY, 2)
+    assert "seem to be the model's own predictions" in run(CERTIFY, 2)
     is_clear = TOP > 0.7
     save({"target": ANSWER[is_clear], "p0": 1 - P[is_clear], "p1": P[is_clear]})
     run(CERTIFY)
@@ -426,7 +426,7 @@ def test_the_command_of_a_plan_reads_the_study_as_the_pilot_was_read(flags):
     save({"Purchase": NAMES[TRUTH], "answer": NAMES[ANSWER], "Score": P, "h": ENTROPY})
     flags += " --label Purchase --max-error 0.15"
     said = run(f"plan --pilot in {flags}")
-    command = re.search("run once: rejectbounds certify FILE (.*) For the protocol", said)[1]
+    command = re.search("run once: rejectbounds certify FILE (.*?) The power", said)[1]
     assert run(f"certify in {command}") == run(f"certify in {flags}")
 
 
