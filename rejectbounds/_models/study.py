@@ -174,7 +174,8 @@ def study(
     names = dict.fromkeys([*FAMILIES, family])
     families = {name: _family_result(name, choice, d_p, of_bounds) for name in names}
     single = families["threshold"].bound
-    of_plans = dict(of_bounds, confidence=confidence, reject_risk=single.reject_risk)
+    of_plans: dict[str, Any] = {"confidence": confidence, "reject_risk": single.reject_risk}
+    of_plans = of_bounds | of_plans
 
     # Explain the test rows, or else those that certified.
     seen = trained.observed

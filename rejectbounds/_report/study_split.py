@@ -18,6 +18,8 @@ _MERITS = {  # of the best certificate, and the heading of its column
 def section(study: Study, source: str) -> list[Block]:
     n_features, n_classes = len(study.model.feature_names), len(study.certificate.table.classes)
     parts = [f"{study.n_train:,} rows train", f"{study.n_validation:,} certify"]
+    if study.model.rejects_novel:
+        parts[1] += " or set the novelty test's cut"
     parts += [f"{study.n_test:,} test"] if study.n_test else []
     return [
         f"{source}: {study.n:,} rows, {n_features:,} features, {n_classes:,} classes.",

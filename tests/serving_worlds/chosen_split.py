@@ -49,6 +49,7 @@ def trial(design: Design, n: int, rng: np.random.Generator) -> list[Outcome]:
         "max_error": _fitted(kinds, rng, **cap),
         "max_error, with groups": _fitted(kinds[patients], rng, patients, **cap),
         "max_reject": _fitted(kinds, rng, max_reject=0.1, confidence=design.confidence),
+        "reject_cost": _fitted(kinds, rng, reject_cost=0.4, confidence=design.confidence),
     }
     return [_outcome(f"kappa='auto', {name}", model) for name, model in models.items()]
 
