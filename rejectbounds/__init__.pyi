@@ -43,6 +43,7 @@ from ._simulation.repeated import repeated_splits as repeated_splits
 from ._simulation.split import simulate_split as simulate_split
 from ._simulation.split_result import SplitChoice as SplitChoice
 from ._simulation.split_result import SplitSimulation as SplitSimulation
+from ._simulation.study_plan.plan import plan_study as plan_study
 from ._streams.monitor import Monitor as Monitor
 from ._streams.result import Validation as Validation
 from ._streams.validate import validate as validate

@@ -133,7 +133,10 @@ def _from_pilot(flags: Flags) -> Planned:
 
 
 def _common(flags: Flags) -> Flags:
-    d_p, _ = options.take_dimensions(flags, default_d_p=1)
+    has_dimension = flags["d_p"] is not None or flags["features"] is not None
+    if not has_dimension:
+        options.refuse("needs --d-p or --features", "classes", "prototypes", "method")
+    d_p = options.take_dimensions(flags)[0] if has_dimension else None
     return _taken(flags, "power", "confidence", "focused", "method") | {"d_p": d_p}
 
 

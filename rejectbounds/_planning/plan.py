@@ -16,6 +16,7 @@ from .._core.labels import Label
 from .._core.wording import percent
 from .._stats.power import MAX_ROWS, Power
 from .._vc.split import SampleSize
+from .cohort import allowance
 from .protocol import assumption_of, paragraph, success
 from .study import Sizes, Study
 
@@ -31,7 +32,10 @@ class Plan(Shown):
     n : int or None
         For a classifier, the rows to hand to `certify` or `validate`; the patients, if
         ``grouped``. A sequential test has confirmed the cap by then with the chance ``power``.
-        For a diagnostic test, the patients to enrol. None if a pilot leaves the aim in doubt.
+        For a diagnostic test, the patients to enrol. From `plan_study`, the rows in all, to train
+        and to certify. None if a pilot leaves the aim in doubt.
+    n_train : int or None
+        Those of them that typically train the model that is kept.
     n_enrolled : int or None
         The cases or patients to enrol, given the dropout.
     n_cases, n_controls : int or None
@@ -47,13 +51,15 @@ class Plan(Shown):
     claims : dict
         What is to be proved, by the keywords that asked for it.
     expected : dict
-        What the power assumes, by the name of each measure.
+        What the power assumes, by the name of each measure. From `plan_study`, the ``coverage``
+        of a typical study's rule.
     levels : dict
         The one-sided level of each claim's test, for a diagnostic test.
     certify_arguments : dict
         The keywords with which `certify`, `validate` or `diagnostic.certify` runs what was planned.
         Add the rows' own ``segments`` and ``groups``, and fixed ``cutoffs`` that the plan was not
-        told. A plan for a width has none.
+        told. A plan for a width has none. From `plan_study`, those of `study` or
+        `RejectClassifier`.
     confidence, dropout, grouped, fixed, sequential
         As they were asked for.
     published : SampleSize or None
@@ -66,6 +72,12 @@ class Plan(Shown):
         The rows of the pilot from which the assumptions were estimated, or its patients.
     optimistic_n : int or None
         ``n`` if the pilot's rates were the true ones; None if even they miss the aim.
+    n_range : tuple or None
+        From `plan_study`, the sizes between which the pilot's sampling error leaves the true need,
+        with about 80% confidence. The upper is None if no size may do.
+    learning_curve : dict or None
+        From `plan_study`, the error rate without rejects at two training sizes. The model is taken
+        to learn nothing beyond the greater.
     pilot_confidence : float or None
         The one-sided confidence of the limits that were taken for those rates.
     pilot_cutoffs : tuple of float or None
@@ -81,6 +93,7 @@ class Plan(Shown):
     """
 
     n: int | None = None
+    n_train: int | None = None
     n_enrolled: int | None = None
     n_cases: int | None = None
     n_controls: int | None = None
@@ -106,6 +119,8 @@ class Plan(Shown):
 
     n_pilot: int | None = None
     optimistic_n: int | None = None
+    n_range: tuple[int, int | None] | None = None
+    learning_curve: dict[int, float] | None = field(default=None, hash=False)
     pilot_confidence: float | None = None
     pilot_cutoffs: tuple[float, float] | None = None
     positive: Label | None = None
@@ -128,8 +143,13 @@ class Plan(Shown):
 
     @property
     def is_estimate(self) -> bool:
-        """Whether the assumptions were estimated from a pilot, so that it is no guarantee."""
-        return self.n_pilot is not None
+        """Whether the assumptions were estimated from a pilot or by simulation."""
+        return self.n_pilot is not None or self._trains
+
+    @property
+    def _trains(self) -> bool:
+        """Whether the study trains its model too."""
+        return self.learning_curve is not None
 
     def power_at(self, sizes: ArrayLike) -> Floats:
         """The power with other sizes.
@@ -138,7 +158,7 @@ class Plan(Shown):
         ----------
         sizes : array-like of int
             Numbers like ``n``. Cases and controls keep the plan's proportion. A cost plan takes
-            some 30 ms for each.
+            some 30 ms for each. From `plan_study`, it is a smooth curve fitted to the trials.
 
         Returns
         -------
@@ -181,7 +201,8 @@ class Plan(Shown):
     @property
     def assumption(self) -> str:
         """What the power rests on, as a plain sentence. It is empty if there is no size."""
-        return assumption_of(self._study, self.is_estimate) if self._study else ""
+        of_rates = self.is_estimate and not self._trains
+        return assumption_of(self._study, of_rates) if self._study else ""
 
     @property
     def protocol(self) -> str:
@@ -197,7 +218,7 @@ class Plan(Shown):
         sentences = []
         if self._study is not None and self.power is not None:
             hedge = "" if self.fixed and not self.is_lower_bound else "at least "
-            if self._curve(exactly=False) is None:
+            if self._trains or self._curve(exactly=False) is None:
                 hedge = "about "
             parts = self._study, self._sizes, self.power, hedge, self.is_estimate
             sentences += [success(*parts), *self._study.provisos()]
@@ -208,6 +229,9 @@ class Plan(Shown):
     @property
     def _allowance(self) -> list[str]:
         """What the pilot suggests at face value, and at its limits."""
+        if self.learning_curve is not None:
+            sizes = self.optimistic_n, self.n, self.n_range
+            return allowance(self._unit, self.n_pilot, *sizes, self.learning_curve)
         if self.pilot_confidence is None:
             return []
         unit = self._unit
@@ -231,6 +255,11 @@ class Plan(Shown):
         ]
 
     def __str__(self) -> str:
-        of_pilot = " ".join([*self._allowance, self.warning or ""])
+        of_pilot = " ".join(filter(None, [*self._allowance, self.warning]))
         lines = [of_pilot, self.protocol or " ".join(self._promise)]
+        if self._trains and self.published:
+            lines.append(
+                f"For the same claim, the published bound needs {self.published.n:,} rows in all "
+                f"(VC dimension {self.published.d_p:,})."
+            )
         return "\n".join(filter(None, [*lines, *fresh_seed_in_words(self.fresh_seed)]))

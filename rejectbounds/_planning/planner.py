@@ -7,7 +7,7 @@ from reject_geometry._common.progress import progress
 
 from .design import Design
 from .plan import Plan
-from .study import Assumed
+from .study import Assumed, Study
 
 POWER = 0.9
 
@@ -20,7 +20,10 @@ def plan(
 
     The ``claims`` and ``n`` are of the kind that the assumptions' `Study` takes.
     """
-    study = assumed.study(claims, design)
+    return plan_of(assumed.study(claims, design), n=n, power=power)
+
+
+def plan_of(study: Study, *, n: Any = None, power: float | None = POWER) -> Plan:
     power = None if power is None else study.checked_power(power)
     if n is not None:
         sizes = study.given(n)
@@ -29,7 +32,7 @@ def plan(
     reached = study.power(sizes)
     return Plan(
         **asdict(sizes),
-        **asdict(design),
+        **asdict(study.design),
         **study.facts(),
         power=power if reached is None else reached,
         target_power=power,

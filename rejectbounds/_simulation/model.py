@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from sklearn import linear_model
@@ -32,6 +32,13 @@ LINEAR = (
     linear_model.RidgeClassifier,
     linear_model.SGDClassifier,
 )
+
+
+class Shaped(Protocol):
+    """A world, or other rows."""
+
+    n_features: int
+    classes: Any
 
 
 class Scored:
@@ -84,7 +91,7 @@ class Model:
         self.world = world
         # A small sample may hold one class only, which most estimators refuse.
         self._has_learned = bool(np.ptp(training.y))
-        learner = _seeded(estimator, rng) if self._has_learned else DummyClassifier()
+        learner = seeded(estimator, rng) if self._has_learned else DummyClassifier()
         self.estimator = learner.fit(training.X, world.classes[training.y])
 
     def scored(self, sample: Drawn) -> Scored:
@@ -103,7 +110,7 @@ class Model:
         return Rows(positions, scores.max(axis=1), predicted, scores, owners, scores.argmax(axis=1))
 
 
-def _seeded(estimator: Any, rng: np.random.Generator) -> Any:
+def seeded(estimator: Any, rng: np.random.Generator) -> Any:
     """A fresh copy, in which every ``random_state`` that was left open is set."""
     open_seeds = [
         name
@@ -122,7 +129,7 @@ def checked_estimator(estimator: Any) -> Any:
     return clone(estimator)
 
 
-def vc_dimension(estimator: Any, world: World, d_p: int | None) -> int | None:
+def vc_dimension(estimator: Any, world: Shaped, d_p: int | None) -> int | None:
     """``d_p`` if given; else that of a GMLVQ or a linear model, scaled or not; else None."""
     if d_p is not None:
         return count("d_p", d_p)

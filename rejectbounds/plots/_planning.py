@@ -10,12 +10,12 @@ from ._style import BLACK, GREY, RED, axes_or_new
 
 
 def power_curve(plan: Plan, *, ax: Axes | None = None) -> Axes:
-    """Plot the power against the number of validation rows, or of patients.
+    """Plot the power against the number of rows, or of patients.
 
     Parameters
     ----------
     plan : Plan
-        Its size and its target power are marked.
+        Its size and its target power are marked, and any range for a pilot's sampling error.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default, in a new figure.
 
@@ -30,7 +30,9 @@ def power_curve(plan: Plan, *, ax: Axes | None = None) -> Axes:
         If the plan has no size, or found it by resampling.
     """
     n = plan.n or 0
-    sizes = np.unique(np.linspace(n / 5, 1.6 * n + 2, 400).astype(int))
+    low, high = plan.n_range or (n, n)
+    ends = min(n, low) / 5, max(1.6 * n + 2, min(1.1 * (high or np.inf), 4 * n))
+    sizes = np.unique(np.linspace(*ends, 400).astype(int))
     power = plan._power_at(sizes, exactly=False)
     assert plan._study is not None and plan.power is not None  # since it has a curve
     ax = axes_or_new(ax)
@@ -40,6 +42,12 @@ def power_curve(plan: Plan, *, ax: Axes | None = None) -> Axes:
         ax.axhline(plan.target_power, color=GREY, ls="--", label=target)
     axis, outcome = plan._study.counted.capitalize(), plan._study.outcome
     ax.plot(n, plan.power, "o", color=RED, ms=8, label=f"{n:,} {plan._unit}")
+    if plan.n_range is not None:
+        # The same curve, stretched to reach the target at either end of the range.
+        best = plan._power_at(np.minimum(sizes * n // low, 20 * n), exactly=False)
+        worst = plan._power_at(sizes * n // high, exactly=False) if high else 0
+        span = f"{low:,} to {high:,}" if high else f"{low:,} or more"
+        ax.fill_between(sizes, worst, best, color=GREY, alpha=0.2, lw=0, label=f"range, {span}")
     chance = "Estimated chance" if plan.is_estimate else "Chance"
     ax.set(xlabel=axis, ylabel=f"{chance} of {outcome}", xlim=(0, None), ylim=(0, 1.02))
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))

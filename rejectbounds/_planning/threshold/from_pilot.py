@@ -40,7 +40,7 @@ def plan_from_pilot(
     max_reject: float | None = None,
     dropout: float = 0.0,
     focused: bool = False,
-    d_p: int = 1,
+    d_p: int | None = None,
     method: str = "vapnik",
     pilot_confidence: float = 0.8,
     y_pred: ArrayLike | None = None,

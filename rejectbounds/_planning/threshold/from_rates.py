@@ -34,7 +34,7 @@ def plan_validation(
     dropout: float = 0.0,
     focused: bool = False,
     tied: bool = False,
-    d_p: int = 1,
+    d_p: int | None = None,
     method: str = "vapnik",
     segment_share: Mapping[Label, float] | None = None,
     grouped: bool = False,
@@ -71,7 +71,7 @@ def plan_validation(
     tied : bool
         With ``max_reject``, allow for scores that are tied, as rounded ones are.
     d_p, method
-        As in `vapnik_bound`, used only for the published bound's requirement.
+        As in `vapnik_bound`, used only for ``published``, which is None without ``d_p``.
     segment_share : mapping, optional
         Each segment's share of the cases. Success is then that every segment is certified.
     grouped : bool
@@ -123,7 +123,7 @@ def plan_for_size(
     predicted_share: Mapping[Label, float] | None = None,
     focused: bool = False,
     tied: bool = False,
-    d_p: int = 1,
+    d_p: int | None = None,
     method: str = "vapnik",
     segment_share: Mapping[Label, float] | None = None,
     grouped: bool = False,

@@ -1,0 +1,221 @@
+"""`plan_study`."""
+
+from collections import Counter
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reject_geometry._common.progress import progress
+
+from ..._core.checks import Overrule, overruled, reviewing
+from ..._core.dealer import Seed
+from ..._models.ladder import ladder
+from ..._planning.cohort import RANGE, CohortStudy
+from ..._planning.design import Design
+from ..._planning.pilot import NEW_ROWS_WARNING, checked_pilot_confidence
+from ..._planning.plan import Plan
+from ..._planning.planner import POWER, plan_of
+from ..._planning.threshold.comparison import Comparison
+from ..._planning.threshold.quantal import steepness_by_trials
+from ..._vc.split import SampleSize
+from ..model import estimator_name, vc_dimension
+from .inputs import Hoped, Source
+from .learning import LearningCurve
+from .rehearsal import Rehearsal
+
+# Of the search for the size. A trial for a cost takes ten times as long as one for a cap.
+_TRIALS_FOR_A_CAP = 240
+_TRIALS_FOR_A_COST = 72
+_ROUGH = 4  # every other figure gets this many times fewer trials
+
+
+@progress("Planning")
+def plan_study(
+    X: Any,
+    y: ArrayLike | None = None,
+    estimator: Any = None,
+    *,
+    power: float = POWER,
+    confidence: float = 0.95,
+    max_risk: float | None = None,
+    groups: ArrayLike | None = None,
+    dropout: float = 0.0,
+    pilot_confidence: float = 0.7,
+    d_p: int | None = None,
+    method: str = "vapnik",
+    rng: Seed = 0,
+    overrule: Overrule = (),
+    **claims: Any,
+) -> Plan:
+    """Estimate how many rows one study needs in all, to train a model and to certify it.
+
+    The study is `study` or `RejectClassifier` with ``kappa="auto"``. It is rehearsed on resamples
+    of the pilot's cross-validated scores, which takes up to a hundred fits and a few seconds more.
+    The model is taken to learn nothing beyond 90% of the pilot, or 5,000 rows of a world.
+
+    Parameters
+    ----------
+    X : array-like, World or str
+        A pilot's features. Or, without ``y``, a world of `worlds` or its name. A `Population` is
+        taken as a pilot.
+    y : array-like, optional
+        The pilot's classes.
+    estimator : classifier or pipeline, optional
+        As in `RejectClassifier`. By default, the standardised GMLVQ of `study`.
+    power : float
+        The chance that the study certifies every claim, from 0.5 to 0.95.
+    confidence : float
+        That of the study's certificate.
+    max_risk : float, optional
+        With ``reject_cost``: the bound on the mean cost that the study must reach.
+    groups : array-like, optional
+        Each row's patient. All sizes then count patients.
+    dropout : float
+        The share of enrolled cases that will be lost.
+    pilot_confidence : float
+        The pilot is made as bad as its one-sided limit at this confidence. With 0.5 it is taken
+        nearly at face value.
+    d_p : int, optional
+        The model's VC dimension, for ``published``. That of a GMLVQ or a linear model is known.
+    method : {"vapnik", "hypergeometric"}
+        As in `vapnik_bound`, for ``published``.
+    rng : int, Generator or None
+        Seeds the folds and the resamples. Other seeds move the size by about a fifth.
+    overrule : str or sequence of str
+        As in `RejectClassifier`.
+    **claims
+        The claims and settings of `RejectClassifier`, such as ``max_error`` and ``max_reject``, or
+        ``min_sensitivity`` and ``positive``.
+
+    Returns
+    -------
+    Plan
+        An estimate, with ``n``, ``n_train``, ``power`` and ``n_range``. Its ``n`` is None if no
+        size up to 100,000 may do.
+
+    Raises
+    ------
+    ValueError
+        For faulty rows, and for what has no plan: segments, a fixed ``kappa``, a frozen estimator.
+    FindingError
+        If rows are copies or come from one patient, or a feature is the target itself.
+
+    Examples
+    --------
+    >>> from rejectbounds import worlds
+    >>> X, y = worlds.two_gaussians().sample(400)
+    >>> plan = plan_study(X, y, max_error=0.08, max_reject=0.4)
+    >>> plan.n_train < plan.n < 2000
+    True
+    """
+    design = Design.of(confidence, dropout, grouped=groups is not None)
+    power = CohortStudy.checked_power(power)
+    caution = checked_pilot_confidence(pilot_confidence)
+    Comparison.of(d_p, method)  # checked before anything is trained
+    random = np.random.default_rng(rng)
+    with reviewing(overrule):
+        source = Source.of(X, y, groups, estimator)
+        hoped = Hoped.of(claims, max_risk, source.classes, confidence)
+        curve = source.learning_curve(hoped.goal, int(random.integers(2**63)))
+        findings = overruled()
+    world = source.world and source.world.name
+    trials = _TRIALS_FOR_A_CAP if max_risk is None else _TRIALS_FOR_A_COST
+
+    assumed = Rehearsal(curve, hoped.max_risk, curve.chances)
+    if world is None:
+        assumed, n, of_pilot = _from_pilot(assumed, power, caution, trials, random)
+    else:
+        n, of_pilot = assumed.search(power, trials, random)[0], {}
+    found = Plan(**asdict(design), target_power=power)
+    if n is not None:
+        study = _study(assumed, hoped, design, world, n, power, trials // _ROUGH, random)
+        comparison = Comparison(vc_dimension(source.estimator, curve, d_p), method)
+        published = _published(curve, hoped, comparison)
+        found = replace(plan_of(study, power=power), power=power, published=published)
+    return replace(
+        found,
+        **of_pilot,
+        claims=hoped.keywords,
+        learning_curve=curve.errors(),
+        positive=curve.goal.keywords.get("positive"),
+        overruled=findings,
+    )
+
+
+def _from_pilot(
+    face_value: Rehearsal, power: float, caution: float, trials: int, rng: np.random.Generator
+) -> tuple[Rehearsal, int | None, dict[str, Any]]:
+    """What is assumed after allowing for its sampling error, the size, and further facts."""
+    facts = {
+        "n_pilot": face_value.curve.n_units,
+        "pilot_confidence": caution,
+        "warning": NEW_ROWS_WARNING,
+    }
+    optimistic, typical = face_value.search(power, trials // _ROUGH, rng)
+    if optimistic is None:
+        return face_value, None, facts
+    harms = face_value.harms(typical)
+    assumed = face_value.at_limit(harms, caution)
+    n = assumed.search(power, trials, rng)[0]
+    low, high = (
+        face_value.at_limit(harms, (1 + side * RANGE) / 2).search(power, trials // _ROUGH, rng)[0]
+        for side in (-1, 1)
+    )
+    # The rougher searches give way, if chance has put the sizes out of order.
+    optimistic = min(optimistic, n or optimistic)
+    n_range = min(low or optimistic, optimistic), high and n and max(high, n)
+    return assumed, n, facts | {"optimistic_n": optimistic, "n_range": n_range}
+
+
+def _study(
+    assumed: Rehearsal,
+    hoped: Hoped,
+    design: Design,
+    world: str | None,
+    n: int,
+    power: float,
+    trials: int,
+    rng: np.random.Generator,
+) -> CohortStudy:
+    curve, goal = assumed.curve, hoped.goal
+    rungs = tuple(rung.n_train for rung in ladder(n, goal.keywords, goal.confidence))
+    kept = []
+    while len(kept) < trials // 3:
+        successes = assumed.successes(n, rng)
+        if best := min(
+            successes, key=lambda it: (it.certificate.bound, -it.certificate.coverage), default=None
+        ):
+            kept.append(best)
+    arguments = {name: value for name, value in goal.keywords.items() if name != "direction"}
+    if design.grouped and not goal.is_test:
+        arguments["group_method"] = "one_row"
+    return CohortStudy(
+        design,
+        arguments=arguments | {"confidence": design.confidence, "kappa": "auto"},
+        clauses=hoped.clauses,
+        learner=estimator_name(curve.estimator),
+        world=world,
+        most_training=curve.sizes[0],
+        n=n,
+        target=power,
+        steepness=steepness_by_trials(lambda size: assumed.succeeds(size, rng), n, power, trials),
+        rungs=rungs,
+        n_train=rungs[Counter(it.rung for it in kept).most_common(1)[0][0]],
+        coverage=float(np.median([it.certificate.coverage for it in kept])),
+    )
+
+
+def _published(curve: LearningCurve, hoped: Hoped, comparison: Comparison) -> SampleSize | None:
+    """For the best threshold at face value. It has no counterpart for other claims, or groups."""
+    claims = hoped.keywords
+    cost = claims.get("reject_cost", claims.get("max_error"))
+    sample = next(iter(curve.best.all_rounds.values()))
+    if not isinstance(cost, float) or curve.grouped or sample.costs is not None:
+        return None
+    errors = np.cumsum(sample.wrong[np.argsort(-sample.rows.score)]) / len(sample)
+    rejects = np.linspace(1, 0, len(sample) + 1)[1:]
+    risk = (errors + cost * rejects)[rejects <= claims.get("max_reject", 1)].min()
+    slack = claims.get("max_risk", cost) - risk
+    return comparison.for_slack(slack, errors[-1], risk - errors[-1], cost, hoped.goal.confidence)
