@@ -20,6 +20,7 @@ class CohortStudy(Study):
     world: str | None  # None for a pilot
     most_training: int  # beyond which the model is taken to learn nothing
     n: int
+    face_value: int  # the size before any allowance for a pilot's sampling error
     target: float
     steepness: float  # of the power curve
     rungs: tuple[int, ...]
@@ -71,10 +72,7 @@ class CohortStudy(Study):
     def assumption(self) -> str:
         rows = f"like those of the simulated world {self.world!r}"
         if self.world is None:
-            rows = (
-                "scored as a pilot's were in cross-validation, but somewhat worse to allow for its "
-                "sampling error"
-            )
+            rows = "scored as a pilot's were in cross-validation"
         return (
             f"new rows are {rows}, and that the model gains nothing from more than "
             f"{self.most_training:,} training {self.unit}"
@@ -91,7 +89,13 @@ class CohortStudy(Study):
         ]
 
     def method(self, sizes: Sizes, target: float | None) -> list[str]:
-        return ["The size is an estimate and no guarantee: the analysis was run on such rows."]
+        how = "the analysis was run on such rows"
+        if self.world is None:
+            how += (
+                f", where {self.face_value:,} had this power, and that size was raised to allow "
+                "for the pilot's sampling error"
+            )
+        return [f"The size is an estimate and no guarantee: {how}."]
 
 
 def allowance(
@@ -123,10 +127,9 @@ def allowance(
             learning,
         ]
     low, high = n_range
-    span = f"{low:,} to {high:,}" if high else f"{low:,} to more than {MOST_RESAMPLED:,}"
+    span = f"{low:,} to {high:,}" if high else f"{low:,} upward, and no size may do"
     return [
-        f"From {pilot}, the estimate is {n:,} new {unit} in all.",
-        f"Its sampling error leaves a range of {span} (about {percent(RANGE)} confidence), and at "
-        f"face value it suggests {optimistic_n:,}.",
+        f"From {pilot}, the estimate is {n:,} new {unit} in all ({optimistic_n:,} at face value).",
+        f"Its sampling error leaves a range (about {percent(RANGE)} confidence) from {span}.",
         learning,
     ]

@@ -52,4 +52,8 @@ def size_by_trials(succeeds: Callable[[int], bool], power: float, trials: int) -
             return None
         estimate = math.exp(of_size @ np.log(_SIZES))
         n = min(math.ceil(estimate), MOST_RESAMPLED)
-    return None if estimate > MOST_RESAMPLED else math.ceil(rounded_up(estimate, 2) - 1e-6)
+    return None if estimate > MOST_RESAMPLED else two_digits(estimate)
+
+
+def two_digits(size: float) -> int:
+    return math.ceil(rounded_up(round(size, 6), 2) - 1e-6)

@@ -93,7 +93,7 @@ class Source:
     groups: Ints | None = None
 
     @classmethod
-    def of(cls, X: Any, y: Any, groups: Any, estimator: Any) -> "Source":
+    def of(cls, X: Any, y: Any, groups: Any, estimator: Any, names: Any) -> "Source":
         learner = _checked_learner(estimator)
         if isinstance(X, World | str):
             if y is not None or groups is not None:
@@ -106,7 +106,7 @@ class Source:
         if y is None:
             raise ValueError("y is needed with a pilot's features, got None")
         if estimator is None:
-            data = Data.checked(X, y, groups, None)
+            data = Data.checked(X, y, groups, names)
             table, labels, codes = data.table, data.y, data.groups
             encoding = Encoding.fit(
                 table.names, table.columns, data.positions, np.arange(len(table))

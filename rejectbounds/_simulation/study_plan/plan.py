@@ -1,6 +1,8 @@
 """`plan_study`."""
 
+import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -14,11 +16,11 @@ from ..._core.dealer import Seed
 from ..._models.ladder import ladder
 from ..._planning.cohort import RANGE, CohortStudy
 from ..._planning.design import Design
-from ..._planning.pilot import NEW_ROWS_WARNING, checked_pilot_confidence
+from ..._planning.pilot import NEW_ROWS_WARNING
 from ..._planning.plan import Plan
 from ..._planning.planner import POWER, plan_of
 from ..._planning.threshold.comparison import Comparison
-from ..._planning.threshold.quantal import steepness_by_trials
+from ..._planning.threshold.quantal import MOST_RESAMPLED, steepness_by_trials, two_digits
 from ..._vc.split import SampleSize
 from ..model import estimator_name, vc_dimension
 from .inputs import Hoped, Source
@@ -26,9 +28,14 @@ from .learning import LearningCurve
 from .rehearsal import Rehearsal
 
 # Of the search for the size. A trial for a cost takes ten times as long as one for a cap.
-_TRIALS_FOR_A_CAP = 240
-_TRIALS_FOR_A_COST = 72
+_TRIALS_FOR_A_CAP = 200
+_TRIALS_FOR_A_COST = 80
 _ROUGH = 4  # every other figure gets this many times fewer trials
+_TYPICAL = 20  # rules that say which of a pilot's rows do harm
+# A pilot's size is raised to the top of its range, within these factors. Beyond them the pilots
+# that gain are those that were unlucky, and already ask for too much.
+_LEAST_MARGIN, _MOST_MARGIN = 1.15, 1.6
+_DOUBT = 0.7  # there is no size if the aim is out of reach at a pilot's limit of this confidence
 
 
 @progress("Planning")
@@ -42,7 +49,7 @@ def plan_study(
     max_risk: float | None = None,
     groups: ArrayLike | None = None,
     dropout: float = 0.0,
-    pilot_confidence: float = 0.7,
+    feature_names: Sequence[str] | None = None,
     d_p: int | None = None,
     method: str = "vapnik",
     rng: Seed = 0,
@@ -74,15 +81,14 @@ def plan_study(
         Each row's patient. All sizes then count patients.
     dropout : float
         The share of enrolled cases that will be lost.
-    pilot_confidence : float
-        The pilot is made as bad as its one-sided limit at this confidence. With 0.5 it is taken
-        nearly at face value.
+    feature_names : sequence of str, optional
+        As in `study`.
     d_p : int, optional
         The model's VC dimension, for ``published``. That of a GMLVQ or a linear model is known.
     method : {"vapnik", "hypergeometric"}
         As in `vapnik_bound`, for ``published``.
     rng : int, Generator or None
-        Seeds the folds and the resamples. Other seeds move the size by about a fifth.
+        Seeds the folds and the resamples. Other seeds move the size by about a tenth.
     overrule : str or sequence of str
         As in `RejectClassifier`.
     **claims
@@ -112,11 +118,10 @@ def plan_study(
     """
     design = Design.of(confidence, dropout, grouped=groups is not None)
     power = CohortStudy.checked_power(power)
-    caution = checked_pilot_confidence(pilot_confidence)
     Comparison.of(d_p, method)  # checked before anything is trained
     random = np.random.default_rng(rng)
     with reviewing(overrule):
-        source = Source.of(X, y, groups, estimator)
+        source = Source.of(X, y, groups, estimator, feature_names)
         hoped = Hoped.of(claims, max_risk, source.classes, confidence)
         curve = source.learning_curve(hoped.goal, int(random.integers(2**63)))
         findings = overruled()
@@ -125,12 +130,22 @@ def plan_study(
 
     assumed = Rehearsal(curve, hoped.max_risk, curve.chances)
     if world is None:
-        assumed, n, of_pilot = _from_pilot(assumed, power, caution, trials, random)
+        n, of_pilot = _from_pilot(assumed, power, trials, random)
     else:
         n, of_pilot = assumed.search(power, trials, random)[0], {}
     found = Plan(**asdict(design), target_power=power)
     if n is not None:
-        study = _study(assumed, hoped, design, world, n, power, trials // _ROUGH, random)
+        study = _study(
+            assumed,
+            hoped,
+            design,
+            world,
+            n,
+            of_pilot.get("optimistic_n", n),
+            power,
+            trials // _ROUGH,
+            random,
+        )
         comparison = Comparison(vc_dimension(source.estimator, curve, d_p), method)
         published = _published(curve, hoped, comparison)
         found = replace(plan_of(study, power=power), power=power, published=published)
@@ -145,28 +160,26 @@ def plan_study(
 
 
 def _from_pilot(
-    face_value: Rehearsal, power: float, caution: float, trials: int, rng: np.random.Generator
-) -> tuple[Rehearsal, int | None, dict[str, Any]]:
-    """What is assumed after allowing for its sampling error, the size, and further facts."""
-    facts = {
-        "n_pilot": face_value.curve.n_units,
-        "pilot_confidence": caution,
-        "warning": NEW_ROWS_WARNING,
-    }
-    optimistic, typical = face_value.search(power, trials // _ROUGH, rng)
+    face_value: Rehearsal, power: float, trials: int, rng: np.random.Generator
+) -> tuple[int | None, dict[str, Any]]:
+    """The size that allows for its sampling error, and the plan's facts about that."""
+    facts = {"n_pilot": face_value.curve.n_units, "warning": NEW_ROWS_WARNING}
+    optimistic, typical = face_value.search(power, trials, rng)
     if optimistic is None:
-        return face_value, None, facts
-    harms = face_value.harms(typical)
-    assumed = face_value.at_limit(harms, caution)
-    n = assumed.search(power, trials, rng)[0]
-    low, high = (
-        face_value.at_limit(harms, (1 + side * RANGE) / 2).search(power, trials // _ROUGH, rng)[0]
-        for side in (-1, 1)
-    )
+        return None, facts
+    harms = face_value.harms(typical[-_TYPICAL:])
+
+    def at_limit(confidence: float) -> int | None:
+        return face_value.at_limit(harms, confidence).search(power, trials // _ROUGH, rng)[0]
+
+    low, high = at_limit((1 - RANGE) / 2), at_limit((1 + RANGE) / 2)
     # The rougher searches give way, if chance has put the sizes out of order.
-    optimistic = min(optimistic, n or optimistic)
-    n_range = min(low or optimistic, optimistic), high and n and max(high, n)
-    return assumed, n, facts | {"optimistic_n": optimistic, "n_range": n_range}
+    low = min(low or optimistic, optimistic)
+    high = high and max(high, two_digits(_LEAST_MARGIN * optimistic))
+    facts |= {"optimistic_n": optimistic, "n_range": (low, high)}
+    n = two_digits(min(_MOST_MARGIN * optimistic, high or math.inf))
+    is_in_doubt = n > MOST_RESAMPLED or (high is None and at_limit(_DOUBT) is None)
+    return None if is_in_doubt else n, facts
 
 
 def _study(
@@ -175,6 +188,7 @@ def _study(
     design: Design,
     world: str | None,
     n: int,
+    face_value: int,
     power: float,
     trials: int,
     rng: np.random.Generator,
@@ -199,8 +213,11 @@ def _study(
         world=world,
         most_training=curve.sizes[0],
         n=n,
+        face_value=face_value,
         target=power,
-        steepness=steepness_by_trials(lambda size: assumed.succeeds(size, rng), n, power, trials),
+        steepness=steepness_by_trials(
+            lambda size: assumed.succeeds(size, rng), face_value, power, trials
+        ),
         rungs=rungs,
         n_train=rungs[Counter(it.rung for it in kept).most_common(1)[0][0]],
         coverage=float(np.median([it.certificate.coverage for it in kept])),
