@@ -10,18 +10,21 @@ import numpy as np
 
 from reject_geometry._common.checks import checked_confidence, count, each, fraction, open_fraction
 
+from .._certify.certificate import Certificate
 from .._certify.certify import certify
 from .._claims.reject_cost import RejectCost
 from .._core.checks import CHECKS, reviewing
 from .._core.dealer import Seed
 from .._io.atomic import StrPath
+from .._models.ladder import ladder
 from .._rejectors.families import family_named
+from .._rejectors.rejector import Rejector
 from .._vc.split import optimal_split, tightest_split
 from .journal import recorded_settings
-from .model import checked_estimator, vc_dimension
+from .model import Model, Scored, checked_estimator, vc_dimension
 from .presets import checked_world
-from .published import TwoSamples
-from .split_result import SplitSimulation, compared, standard_error
+from .published import Fit, TwoSamples
+from .split_result import Judged, SplitSimulation, standard_error
 from .trials import MAX_TRIALS, Job, Runner
 from .truth import counted_losses
 from .upgrade import pilots_kappa
@@ -49,18 +52,38 @@ class _Setting(TwoSamples):
         return self.world._draw(self.n, rng), self.world._reference(rng)
 
     def trial(self, kappas: Sequence[float], rng: np.random.Generator) -> list[list[float]]:
+        """The true risk, the published bound and the certified one, at each κ.
+
+        Then, for ``kappa="auto"``: the true risk, the κ that it chose, and the certified bound;
+        and last the true risk of the certified rule.
+        """
         sample, fresh = self.samples(rng)
         results = []
         for kappa in kappas:
-            model, held_out, fit = self.fit(sample, kappa, rng)
-            unseen = model.scored(fresh)
-            costs = counted_losses(RejectCost(self.reject_cost))(
-                unseen.error, unseen.accepted(fit.rejector)
-            )
-            certificate = certify(**self._goal | held_out.arguments(self.family), rng=rng)
+            model, fit, certificate = self._certified(sample, kappa, self.confidence, rng)
             bound = fit.bound(self.d_p, self.confidence).risk_bound
-            results.append([float(costs.mean()), bound, certificate.bound])
-        return results
+            results.append([self._risk(model.scored(fresh), fit.rejector), bound, certificate.bound])
+
+        delta = 1 - self.confidence
+        rungs = [
+            self._certified(sample, n_train / self.n, 1 - share * delta, rng)
+            for n_train, share in ladder(self.n, self._goal, self.confidence)
+        ]
+        model, fit, certificate = min(rungs, key=lambda rung: rung[2].bound)
+        unseen = model.scored(fresh)
+        auto = [self._risk(unseen, fit.rejector), fit.n_train / self.n, certificate.bound]
+        return [*results, auto, [self._risk(unseen, certificate._thresholds)]]
+
+    def _certified(
+        self, sample: Drawn, kappa: float, confidence: float, rng: np.random.Generator
+    ) -> tuple[Model, Fit, Certificate]:
+        model, held_out, fit = self.fit(sample, kappa, rng)
+        arguments = self._goal | held_out.arguments(self.family) | {"confidence": confidence}
+        return model, fit, certify(**arguments, rng=rng)
+
+    def _risk(self, unseen: Scored, rejector: Rejector) -> float:
+        costs = counted_losses(RejectCost(self.reject_cost))
+        return float(costs(unseen.error, unseen.accepted(rejector)).mean())
 
     @property
     def _goal(self) -> dict[str, Any]:
@@ -100,10 +123,11 @@ def simulate_split(
     path: StrPath | None = None,
     progress: bool | None = None,
 ) -> SplitSimulation:
-    """Estimate the true risk at each split of ``n`` rows, and what κ₀ and others cost.
+    """Estimate the true risk and the certified bound at each split of ``n`` rows.
 
     Each trial draws ``n`` rows and, for every κ, trains on that share, fits the least-risk
-    rejector on the rest, and measures its risk on other rows.
+    rejector on the rest, and measures its risk on other rows. It certifies on the rest too, and
+    does the same with the split that ``kappa="auto"`` chooses.
 
     Parameters
     ----------
@@ -169,6 +193,13 @@ def simulate_split(
         by_formula["bound"] = pilots_kappa(recorded_settings(path), by_formula["bound"], certain)
     tried = sorted({*given, *by_formula.values()})
     results = np.empty((trials, len(tried), 3))
+    of_auto = np.full((trials, 4), np.nan)
+
+    def collect(trial: int, result: list[list[float]]) -> None:
+        results[trial] = result[: len(tried)]
+        if auto := result[len(tried) :]:  # trials that an earlier release wrote have none
+            of_auto[trial] = np.concatenate(auto)
+
     settings = {
         "study": "split",
         "world": world._digest(),
@@ -178,20 +209,26 @@ def simulate_split(
         **setting._goal,
         "kappas": tried,
     }
-    runner.run({0: Job(partial(setting.trial, tried), trials, results.__setitem__)}, settings)
+    runner.run({0: Job(partial(setting.trial, tried), trials, collect)}, settings)
 
     risk, bound, certified = results.mean(axis=0).T
     positions = {name: tried.index(kappa) for name, kappa in by_formula.items()}
     positions = {"certificate": int(certified.argmin())} | positions
-    choices, interval = compared(np.array(tried), results[..., 0], positions)
+    positions = {"simulation": int(risk.argmin())} | positions
+    judged = Judged(np.array(tried), results[..., 0], results[..., 2])
+    auto_risk, auto_kappa, auto_bound, certified_risk = of_auto.T
+    has_auto = np.isfinite(auto_risk).sum() >= 2
     return SplitSimulation(
         kappas=np.array(tried),
         risk=risk,
         risk_error=standard_error(results[..., 0]),
         bound=None if setting.d_p is None else bound,
         certified_bound=certified,
-        kappa_interval=interval,
-        choices=choices,
+        kappa_interval=judged.interval(judged.risks),
+        certified_interval=judged.interval(judged.bounds),
+        choices={name: judged.fixed(position) for name, position in positions.items()},
+        auto=judged.choice(np.nanmedian(auto_kappa), auto_risk, auto_bound) if has_auto else None,
+        auto_violations=int((certified_risk > auto_bound).sum()),
         world=world.name,
         n=setting.n,
         trials=trials,

@@ -18,17 +18,22 @@ class SplitChoice(Shown):
     Attributes
     ----------
     kappa : float
-        The share of rows that train.
+        The share of rows that train; for ``kappa="auto"``, the median of its choices.
     risk : float
         Its mean true risk.
     excess, excess_error : float
         How far that lies above the least, and the standard error of the difference.
+    certified_bound, certified_excess, certified_excess_error : float
+        The same three for the bound of its certificate.
     """
 
     kappa: float
     risk: float
     excess: float
     excess_error: float
+    certified_bound: float
+    certified_excess: float
+    certified_excess_error: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +50,17 @@ class SplitSimulation(Shown, ComparedByValue):
         The two-sample bound (18); None if d_p is not known.
     certified_bound : ndarray
         The bound of `certify` on the validation rows, for its own rejector.
-    kappa_interval : tuple of float
-        The least and the greatest κ within two standard errors of the best.
+    kappa_interval, certified_interval : tuple of float
+        The least and the greatest κ within two standard errors of the best, by the true risk and
+        by the certified bound.
     choices : dict of SplitChoice
         The κ of ``"simulation"``, the least true risk; of ``"certificate"``, the least certified
         bound; and, with d_p, of ``"kappa_0"`` and ``"bound"``, the minimiser of (18).
+    auto : SplitChoice or None
+        What ``kappa="auto"`` gives on the same rows. None if the trials came from a file of an
+        earlier release.
+    auto_violations : int
+        The trials in which its certified rule cost more on the other rows than its bound.
     world, family : str
         The names of those that were simulated.
     n, trials : int
@@ -64,7 +75,10 @@ class SplitSimulation(Shown, ComparedByValue):
     bound: Floats | None
     certified_bound: Floats
     kappa_interval: tuple[float, float]
+    certified_interval: tuple[float, float]
     choices: dict[str, SplitChoice]
+    auto: SplitChoice | None
+    auto_violations: int
     world: str
     n: int
     trials: int
@@ -79,29 +93,52 @@ class SplitSimulation(Shown, ComparedByValue):
 
     @property
     def statement(self) -> str:
-        """The estimate as a plain sentence."""
+        """The estimate as plain sentences."""
         low, high = self.kappa_interval
-        return (
+        best = self.choices["certificate"]
+        sentences = [
             f"With {self.n:,} rows, the estimated risk is least at kappa = {self.kappa:.2f}; "
-            f"{self.trials:,} trials cannot rule out values from {low:.2f} to {high:.2f}."
-        )
+            f"{self.trials:,} trials cannot rule out values from {low:.2f} to {high:.2f}.",
+            f"The certified bound is least at {best.kappa:.2f}, where it is "
+            f"{best.certified_bound:.4f} on average.",
+        ]
+        if self.auto is not None:
+            sentences.append(
+                f'With kappa="auto" it is {self.auto.certified_bound:.4f}, and the certified rule '
+                f"cost more than its bound in {self.auto_violations:,} of the trials."
+            )
+        return " ".join(sentences)
 
 
 def standard_error(trials: Floats) -> Floats:
     return trials.std(axis=0, ddof=1) / np.sqrt(len(trials))
 
 
-def compared(
-    kappas: Floats, risks: Floats, positions: dict[str, int]
-) -> tuple[dict[str, SplitChoice], tuple[float, float]]:
-    """The choices and the interval. Each trial tried every κ, so differences are paired."""
-    mean = risks.mean(axis=0)
-    best = int(mean.argmin())
-    excess = mean - mean[best]
-    error = standard_error(risks - risks[:, [best]])
-    columns = np.column_stack([kappas, mean, excess, error]).tolist()
-    plausible = kappas[excess <= STANDARD_ERRORS * error].tolist()
-    choices = {
-        name: SplitChoice(*columns[i]) for name, i in ({"simulation": best} | positions).items()
-    }
-    return choices, (plausible[0], plausible[-1])
+@dataclass(frozen=True)
+class Judged:
+    """A row for each trial and a column for each κ. Each trial tried all, so they are paired."""
+
+    kappas: Floats
+    risks: Floats
+    bounds: Floats  # of the certificates
+
+    def fixed(self, position: int) -> SplitChoice:
+        return self.choice(self.kappas[position], self.risks[:, position], self.bounds[:, position])
+
+    def choice(self, kappa: float, risks: Floats, bounds: Floats) -> SplitChoice:
+        return SplitChoice(float(kappa), *_beside(risks, self.risks), *_beside(bounds, self.bounds))
+
+    def interval(self, values: Floats) -> tuple[float, float]:
+        """Of the κ that cannot be told from the one with the least of these."""
+        _, excess, error = np.transpose([_beside(column, values) for column in values.T])
+        plausible = self.kappas[excess <= STANDARD_ERRORS * error].tolist()
+        return plausible[0], plausible[-1]
+
+
+def _beside(own: Floats, of_each_kappa: Floats) -> tuple[float, float, float]:
+    """The mean, how far it lies above that of the best κ, and the standard error of that."""
+    ran = np.isfinite(own)
+    means = of_each_kappa.mean(axis=0)
+    differences = (own - of_each_kappa[:, means.argmin()])[ran]
+    mean = np.cumsum(own[ran])[-1] / ran.sum()  # added in order, as the columns' means are
+    return float(mean), float(differences.mean()), float(standard_error(differences))

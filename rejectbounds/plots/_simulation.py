@@ -83,7 +83,7 @@ def split_simulation(
     result : SplitSimulation
         From `simulate_split`.
     bounds : bool
-        Whether to show the certificate's bound and bound (18) as well.
+        Whether to show bound (18) and the certificate's as well, with that of ``kappa="auto"``.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default, in a new figure.
 
@@ -99,6 +99,9 @@ def split_simulation(
     ax.fill_between(kappas, result.risk - spread, result.risk + spread, color=GREY, alpha=0.25)
     if bounds:
         ax.plot(kappas, result.certified_bound, "o-", color=SKY, ms=4, label="certificate")
+        if (auto := result.auto) is not None:
+            label = 'certificate, kappa="auto"'
+            ax.plot(auto.kappa, auto.certified_bound, "*", color=SKY, mec=BLACK, ms=14, label=label)
         if result.bound is not None:
             ax.plot(kappas, result.bound, "o-", color=RED, ms=4, label="(18), two samples")
     for name, (label, style) in _CHOICES.items():

@@ -26,7 +26,8 @@ def test_the_published_requirement_stands_beside_ours_where_it_applies():
     plan = rb.plan_validation(**REQUEST, d_p=31)
     tighter = rb.plan_validation(**REQUEST, d_p=31, method="hypergeometric")
     assert 100 * plan.n < tighter.published.n < plan.published.n
-    assert rb.plan_validation(**REQUEST, max_reject=0.5).published is None
+    assert rb.plan_validation(**REQUEST, max_reject=0.5, d_p=31).published is None
+    assert rb.plan_validation(**REQUEST).published is None
 
 
 def test_the_protocol_states_the_numbers():

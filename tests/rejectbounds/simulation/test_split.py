@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
@@ -73,3 +74,22 @@ def test_a_split_fit_keeps_a_tied_group_whose_score_rounds_down():
         scores = fit.estimator.predict_proba(distinct)
         for rounded in (scores, scores * (1 - 1e-14), scores.astype(np.float32)):
             assert fit.rejector.accepts(rounded).tolist() == [True, False, False, True]
+
+
+def test_the_shares_are_judged_by_the_certificate_too(simulated):
+    best = simulated.choices["certificate"]
+    low, high = simulated.certified_interval
+    assert 0.05 < low <= best.kappa <= high < 0.97
+    for choice in simulated.choices.values():
+        assert choice.certified_bound == simulated.certified_bound[simulated.kappas == choice.kappa]
+        assert choice.certified_excess == pytest.approx(
+            choice.certified_bound - simulated.certified_bound.min()
+        )
+
+
+def test_the_automatic_split_is_near_the_best_and_keeps_its_promise(simulated):
+    auto, (starved, best, _) = simulated.auto, simulated.certified_bound
+    assert auto.risk < auto.certified_bound < min(1.15 * best, starved)
+    assert auto.certified_excess == pytest.approx(auto.certified_bound - best)
+    assert binomtest(simulated.auto_violations, 15, 0.05, alternative="greater").pvalue > 0.01
+    assert f'With kappa="auto" it is {auto.certified_bound:.4f}' in simulated.statement
