@@ -77,7 +77,7 @@ def cell(count, trials):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    trials = int(sys.argv[1]) if len(sys.argv) > 1 else 400
+    trials = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
     rows = []
     for name, learner in LEARNERS.items():
         rng = np.random.default_rng(0)

@@ -62,7 +62,9 @@ class _Setting(TwoSamples):
         for kappa in kappas:
             model, fit, certificate = self._certified(sample, kappa, self.confidence, rng)
             bound = fit.bound(self.d_p, self.confidence).risk_bound
-            results.append([self._risk(model.scored(fresh), fit.rejector), bound, certificate.bound])
+            results.append(
+                [self._risk(model.scored(fresh), fit.rejector), bound, certificate.bound]
+            )
 
         delta = 1 - self.confidence
         rungs = [

@@ -88,7 +88,8 @@ def test_the_shares_are_judged_by_the_certificate_too(simulated):
 
 
 def test_the_automatic_split_is_near_the_best_and_keeps_its_promise(simulated):
-    auto, (starved, best, _) = simulated.auto, simulated.certified_bound
+    auto, bounds = simulated.auto, simulated.certified_bound
+    starved, best = bounds[0], bounds.min()
     assert auto.risk < auto.certified_bound < min(1.15 * best, starved)
     assert auto.certified_excess == pytest.approx(auto.certified_bound - best)
     assert binomtest(simulated.auto_violations, 15, 0.05, alternative="greater").pvalue > 0.01
