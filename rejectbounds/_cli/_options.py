@@ -211,13 +211,11 @@ def risks(*, required: bool, flags: Sequence[str] = ()) -> Decorator:
     return group(*(option(flag, type=RATE, required=required, help=helps[flag]) for flag in chosen))
 
 
-def take_dimensions(flags: dict[str, Any], default_d_p: int | None = None) -> tuple[int, int]:
+def take_dimensions(flags: dict[str, Any]) -> tuple[int, int]:
     """d_p and d_r, from the flags of `dimensions`, which are removed."""
     d_p, features, classes, per_class, d_r, family = map(
         flags.pop, ("d_p", "features", "classes", "prototypes", "d_r", "family")
     )
-    if d_p is None and features is None:
-        d_p = default_d_p
     if exactly_one(**{"--d-p": d_p, "--features": features}) == "--features":
         d_p = classifier_vc_dimension(features, classes, per_class)
     if family is not None:

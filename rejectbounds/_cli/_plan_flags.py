@@ -4,7 +4,7 @@ from .._claims import CLAIMS, CUTOFF_CLAIMS
 from .._claims._request import keywords
 from . import _caps as caps
 from . import _options as options
-from ._diagnostic import test_options
+from ._diagnostic import ASKING, ONLY_WITH, test_options
 from ._files import page_options
 from ._jobs import Job
 from ._options import COUNT, PAGE, RATE, SCALES, SCORES, TABLE, as_flag, option
@@ -40,6 +40,9 @@ flags = options.group(
     option("-n", "--n", type=COUNT, help="The rows that you have, or the patients enrolled."),
     option("--pilot", metavar="FILE", help="Take the assumptions from this table."),
     option("--pilot-confidence", type=RATE, default=0.8, help="Of the pilot's limits."),
+    option("--data", metavar="FILE", help="A pilot's table of features and labels."),
+    option("--world", metavar="NAME", help="Instead of a pilot: a world of `simulate`."),
+    options.ignore,
     options.label,
     options.correct,
     options.loss,
@@ -89,6 +92,7 @@ _TEST = (
     *("--cutoffs", "--indeterminate", "--direction"),
 )
 _TEST_RATES = (*_TEST, *map(as_flag, TEST_EXPECTED), *_DESIGN)
+_OF_TABLE = ("--label", "--ignore", "--group", *TABLE)
 _GIVEN = ("--n", "--n-cases", "--n-controls")
 
 FROM_RATES = Job(
@@ -129,6 +133,16 @@ TEST_FROM_PILOT = Job(
     asked_by=["--pilot"],
     only_with={"--fixed": "--cutoffs", "--seed": "--group"},
 )
+WHOLE_STUDY = Job(
+    "a whole study's plan, to train and to certify",
+    (
+        *("--data", "--world", *_OF_TABLE, "--positive", *map(as_flag, ERROR_CLAIMS), "--max-risk"),
+        *(*ASKING, "--disease-prevalence", "--indeterminate", "--family", "--prototypes"),
+        *(*_SIZING, "--seed", "--method", *PAGE),
+    ),
+    asked_by=["--data", "--world"],
+    only_with=dict.fromkeys(_OF_TABLE, "--data") | ONLY_WITH,
+)
 PUBLISHED = Job(
     "the rows for the published bound",
     (
@@ -140,5 +154,5 @@ PUBLISHED = Job(
 JOBS = (
     *(FROM_RATES, FOR_SIZE, FROM_PILOT),
     *(TEST_FROM_RATES, TEST_FOR_SIZE, TEST_FROM_PILOT),
-    PUBLISHED,
+    *(WHOLE_STUDY, PUBLISHED),
 )

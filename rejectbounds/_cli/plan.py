@@ -5,10 +5,12 @@ from typing import Any
 
 import click
 
+from reject_geometry._common.checks import exactly_one
 from reject_geometry._common.document import document
 
 from .._claims import CUTOFF_CLAIMS
 from .._claims._request import keywords
+from .._core.labels import Classes, classes_in
 from .._planning.diagnostic.from_pilot import plan_from_pilot as plan_test_from_pilot
 from .._planning.diagnostic.from_rates import plan as plan_test
 from .._planning.plan import Plan
@@ -40,7 +42,7 @@ _OF_ANY_TEST = (
 def command(as_json: bool, **flags: Any) -> None:
     """How many rows a study needs, or what a number of rows can prove.
 
-    It has seven jobs, each with its own flags below. One example of each:
+    It has eight jobs, each with its own flags below. One example of each:
 
     \b
     plan --max-error 0.02 --coverage 0.8 --expected-error 0.01
@@ -49,14 +51,17 @@ def command(as_json: bool, **flags: Any) -> None:
     plan --min-sensitivity 0.95 --expected-sensitivity 0.98 --expected-prevalence 0.1
     plan --n-cases 200 --min-sensitivity 0.95 --expected-sensitivity 0.98
     plan --pilot patients.csv --marker TSH --positive ill --min-sensitivity 0.9
+    plan --data features.csv --label diagnosis --max-error 0.05 --max-reject 0.35
     plan --slack 0.05 --d-p 31 --train-error 0.05 --reject-risk -0.01 --reject-cost 0.2
     """
     if current_job() is jobs.PUBLISHED:
         return _for_the_published_bound(flags, as_json)
     files = PageFiles.take(flags, FIGURES)
-    files.check(flags["pilot"])
+    files.check(flags["pilot"] or flags["data"])
     plan, notes = _PLANNERS[current_job()](flags)
     column_flags = options.repeated(*options.SCORE_FLAGS, "correct")
+    if current_job() is jobs.WHOLE_STUDY:
+        column_flags = _flags_of_study(flags)
     shown = document(plan, Source(column_flags=column_flags))
     files.write(shown, notes)
     if as_json:
@@ -165,6 +170,55 @@ def _test_from_pilot(flags: Flags) -> Planned:
     return plan_test_from_pilot(**pilot, **arguments, rng=flags["seed"]), [used, *table.notes]
 
 
+def _whole_study(flags: Flags) -> Planned:
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    from reject_geometry import GMLVQ
+
+    from .._simulation.study_plan.plan import plan_study
+
+    if any(name for name, _ in flags["max_error"]):
+        raise ValueError("`study` takes one --max-error for all classes")
+    source, classes, notes = _pilot_or_world(flags)
+    arguments = _taken(flags, *jobs.ERROR_CLAIMS, *CUTOFF_CLAIMS, "max_risk", "prevalence")
+    arguments |= _taken(flags, "indeterminate", "power", "dropout", "confidence", "method")
+    arguments |= {
+        "max_error": caps.by_class("--max-error", flags["max_error"], []),
+        "family": flags["family"] or "threshold",
+        "rng": 0 if flags["seed"] == "auto" else flags["seed"],
+    }
+    if flags["positive"] is not None:
+        arguments["positive"] = caps.class_named("--positive", flags["positive"], classes)
+    if flags["prototypes"] > 1:
+        arguments["estimator"] = make_pipeline(StandardScaler(), GMLVQ(flags["prototypes"]))
+    return plan_study(**source, **arguments), notes
+
+
+def _pilot_or_world(flags: Flags) -> tuple[Flags, Classes, list[str]]:
+    """As arguments of `plan_study`, with its classes and the reader's notes."""
+    from .._io.tables import read_features
+    from .._simulation.presets import checked_world
+
+    if exactly_one(**{"--data": flags["data"], "--world": flags["world"]}) == "--world":
+        world = checked_world(flags["world"])
+        return {"X": world}, classes_in(world.classes), []
+    columns = _taken(flags, "label", "ignore", "group")
+    with open_table(flags["data"], flags["sheet"]) as table:
+        rows = read_features(table, **columns, mixed=flags["prototypes"] == 1)
+    used = f"The pilot's labels are {rows.label!r}, and it has {len(rows.names):,} features."
+    note(used)
+    pilot = {"X": rows.X, "y": rows.y, "groups": rows.groups, "feature_names": rows.names}
+    return pilot, classes_in(rows.y), [used, *table.notes]
+
+
+def _flags_of_study(flags: Flags) -> list[str]:
+    """Those with which `study` reads and trains as was planned."""
+    ignored = [f"--ignore={name}" for name in flags["ignore"]]
+    prototypes = [f"--prototypes={flags['prototypes']}"] if flags["prototypes"] > 1 else []
+    return [f"--label={flags['label'] or 'COLUMN'}", *ignored, *prototypes]
+
+
 def _taken(flags: Flags, *names: str) -> Flags:
     return {name: flags[name] for name in names}
 
@@ -176,4 +230,5 @@ _PLANNERS = {
     jobs.TEST_FROM_RATES: _test_from_rates,
     jobs.TEST_FOR_SIZE: _test_from_rates,
     jobs.TEST_FROM_PILOT: _test_from_pilot,
+    jobs.WHOLE_STUDY: _whole_study,
 }

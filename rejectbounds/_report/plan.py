@@ -15,6 +15,11 @@ from .source import NO_SOURCE, Source
 FIGURES = ("power",)
 _ASSUMED = "The power holds only if the assumed rates do."
 _ESTIMATE = "The power is an estimate from a pilot, and no guarantee."
+_SIMULATED = "The power is an estimate for a simulated world, and no guarantee."
+_CHOSEN_BEFORE = (
+    "The features, the learner, the claims and the number of rows are chosen before the rows are "
+    "seen, and this is the only attempt on them."
+)
 _PATIENTS = (
     "The patients are independent draws from the population of intended use, and their reference "
     "diagnoses are right."
@@ -29,7 +34,8 @@ def of_plan(plan: Plan, source: Source = NO_SOURCE) -> Document:
     if plan.n is None:
         headline = "No plan: the aim may be out of reach"
         return Document(headline, plan.statement, [], assumptions, proviso, failed=True)
-    basis = "estimated from a pilot, and no guarantee" if plan.is_estimate else "on assumed rates"
+    how = "by simulation" if plan.n_pilot is None else "from a pilot"
+    basis = f"estimated {how}, and no guarantee" if plan.is_estimate else "on assumed rates"
     return Document(
         f"A plan for {plan.n:,} {plan._unit}, {basis}",
         plan.statement,
@@ -55,6 +61,8 @@ def _sampling(plan: Plan) -> list[str]:
     if plan.n_cases is not None:
         return [_PATIENTS]
     independence = GROUPED if plan.grouped else ASSUMPTIONS[0]
+    if plan._trains:
+        return [independence, _CHOSEN_BEFORE]
     if plan.fixed:
         return [independence, FROZEN, IN_ORDER if plan.sequential else ONE_LOOK]
     return [independence, *ASSUMPTIONS[1:]]
@@ -62,7 +70,7 @@ def _sampling(plan: Plan) -> list[str]:
 
 def _of_pilot(plan: Plan) -> list[str]:
     if plan.warning is None:
-        return []
+        return [_SIMULATED] if plan.is_estimate else []
     sentences = [plan.warning] if plan.n is None else [_ESTIMATE, plan.warning]
     if plan.pilot_cutoffs is not None:
         cuts = " and ".join(f"{cut:.6g}" for cut in dict.fromkeys(plan.pilot_cutoffs))
@@ -78,8 +86,11 @@ def _sizes(plan: Plan) -> list[Block]:
     to_enrol = "Patients to enrol" if plan.grouped or is_test else "Cases to enrol"
     if plan.dropout:
         to_enrol += ", allowing for dropout"
+    if plan._trains:
+        counted, purpose = plan._unit.capitalize(), "in all"
     sizes = {
         f"{counted} {purpose}": None if is_test else plan.n,
+        "Of these, typically to train": plan.n_train,
         "Cases (patients with the disease)": plan.n_cases,
         "Controls (patients without it)": plan.n_controls,
         to_enrol: plan.n_enrolled if plan.dropout or is_test else None,
@@ -98,7 +109,12 @@ def _command(plan: Plan, column_flags: Sequence[str]) -> list[str]:
     if not arguments:
         return []
     by_segment = "segment_share" in plan.expected
-    if plan.n_cases is not None:
+    if plan._trains:
+        if not column_flags:  # planned in Python, perhaps for a learner that the command lacks
+            return []
+        words = ["study", "FILE", *column_flags]
+        arguments = {k: v for k, v in arguments.items() if k not in ("kappa", "group_method")}
+    elif plan.n_cases is not None:
         words = ["certify", "FILE", "--marker", "COLUMN", "--positive", "CLASS"]
         if plan.fixed:
             words += ["--cutoffs", *map(str, arguments.pop("cutoffs", ("LOW", "HIGH")))]

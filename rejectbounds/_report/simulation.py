@@ -132,7 +132,7 @@ def of_split_simulation(result: SplitSimulation) -> Document:
     return Document(
         _ESTIMATE,
         result.statement,
-        ["What each choice costs:", _choices(result)],
+        ["What each choice costs, with standard errors:", _choices(result)],
         assumptions,
         subject="The split",
         figures=lambda: figures,
@@ -140,15 +140,22 @@ def of_split_simulation(result: SplitSimulation) -> Document:
 
 
 def _choices(result: SplitSimulation) -> Grid:
+    choices = {_CHOICES[name]: choice for name, choice in result.choices.items()}
+    if result.auto is not None:
+        choices["auto (its median)"] = result.auto
     rows = [
         (
-            _CHOICES[name],
+            name,
             f"{c.kappa:.2f}",
-            *(f"{v:.4f}" for v in (c.risk, c.excess, c.excess_error)),
+            f"{c.risk:.4f}",
+            f"{c.excess:.4f} ± {c.excess_error:.4f}",
+            f"{c.certified_bound:.4f}",
+            f"{c.certified_excess:.4f} ± {c.certified_excess_error:.4f}",
         )
-        for name, c in result.choices.items()
+        for name, c in choices.items()
     ]
-    return Grid(("Choice", "kappa", "True risk", "Above the least", "Standard error"), rows)
+    above = "Above the least"
+    return Grid(("Choice", "kappa", "True risk", above, "Certified", above), rows)
 
 
 @shows

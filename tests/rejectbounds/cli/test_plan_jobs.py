@@ -16,7 +16,7 @@ def test_the_help_describes_each_flag_once_under_a_job(run):
     described = re.findall(r"^  (?:-\w, |--\w+, )?(--[\w-]+)", text.partition("rates:\n")[2], re.M)
     flags = [max(param.opts, key=len) for param in command.params]
     assert set(described) == {*flags, "--help"}
-    assert len(sections) == 8
+    assert len(sections) == 9
     assert text.count("Assumed: the error rate") == 1
     assert "--expected-error" in sections["What a classifier's rows can prove (--n)"]
     assert "--expected-error" not in sections["A classifier's plan from a pilot (--pilot)"]
