@@ -28,6 +28,10 @@ class CohortStudy(Study):
     coverage: float
 
     power_range = (0.5, 0.95)  # few trials tell no more
+    of_patients = (
+        "Each patient counts alike, and all sizes count patients. They allow for a certificate "
+        "that uses only one row of each."
+    )
 
     def check(self) -> None:
         """It has been rehearsed, so all fits together."""

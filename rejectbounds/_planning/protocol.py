@@ -3,18 +3,13 @@
 from .._core.wording import percent
 from .study import Sizes, Study
 
-_ONE_ROW = (
-    "One row of each patient will be drawn at random for the analysis, so each patient counts "
-    "alike, and all sizes count patients."
-)
-
 
 def paragraph(
     study: Study, sizes: Sizes, assumed: str, promise: list[str], target: float | None
 ) -> list[str]:
     return [
         study.sampling(sizes),
-        *([_ONE_ROW] if study.design.grouped else []),
+        *([study.of_patients] if study.design.grouped else []),
         *study.analysis(),
         assumed,
         *promise,

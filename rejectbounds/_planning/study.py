@@ -31,6 +31,10 @@ class Study(ABC):
     power_range: ClassVar[tuple[float, float]] = (0.5, 0.9999)  # that can be asked for
     outcome: ClassVar[str] = "success"  # what the power is the chance of
     dropout_ignores: ClassVar[str] = "score and outcome"
+    of_patients: ClassVar[str] = (
+        "One row of each patient will be drawn at random for the analysis, so each patient counts "
+        "alike, and all sizes count patients."
+    )
 
     def __post_init__(self) -> None:
         self.check()

@@ -113,7 +113,6 @@ def _command(plan: Plan, column_flags: Sequence[str]) -> list[str]:
         if not column_flags:  # planned in Python, perhaps for a learner that the command lacks
             return []
         words = ["study", "FILE", *column_flags]
-        arguments = {k: v for k, v in arguments.items() if k not in ("kappa", "group_method")}
     elif plan.n_cases is not None:
         words = ["certify", "FILE", "--marker", "COLUMN", "--positive", "CLASS"]
         if plan.fixed:

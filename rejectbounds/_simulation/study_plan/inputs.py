@@ -24,9 +24,10 @@ from ..._models.encoding import Encoding
 from ..._models.feature_checks import check_leaks
 from ..._models.goal import Goal
 from ..._models.independence import check_rows
+from ..._models.strengths import is_by_prototype
 from ..._models.study_inputs import Data
 from ..._planning.threshold.aim import Aim
-from ..model import checked_estimator
+from ..model import checked_estimator, estimator_name
 from ..presets import checked_world
 from ..world import Population, World, encoded
 from .learning import LearningCurve, OfPilot, OfWorld
@@ -68,11 +69,12 @@ class Hoped:
         given = {name: goal.keywords[name] for name in goal.claim_names}
         # A row of each class is enough to check the claims, before anything is trained.
         flawless: Any = {"scores": np.eye(len(classes)), "y_pred": classes, "classes": classes}
-        sample = next(iter(goal.samples(classes, flawless, {}).values()))
+        probe = goal.with_family("class_threshold") if is_by_prototype(goal.family) else goal
+        sample = next(iter(probe.samples(classes, flawless, {}).values()))
         if not goal.is_test:
             aim = Aim.of(given, max_risk, False, sample.rows.classes, sample.loss_range)
             aim.check_parts(())
-            solver_for(goal.keywords, sample)
+            solver_for(probe.keywords, sample)
             return cls(goal, aim.max_risk, aim.keywords, aim.clauses(()))
         if max_risk is not None:
             raise ValueError("max_risk is for reject_cost, and not for a diagnostic test")
@@ -120,6 +122,13 @@ class Source:
         classes, positions = encoded("y", labels)
         _check_size(classes, positions, codes)
         return cls(learner, classes, None, X, classes[positions], codes)
+
+    @property
+    def name(self) -> str:
+        """Of the learner."""
+        name = estimator_name(self.estimator)
+        is_usual = name == estimator_name(_checked_learner(None))
+        return "a GMLVQ on standardised features" if is_usual else name
 
     def learning_curve(self, goal: Goal, seed: int) -> LearningCurve:
         if self.world is not None:

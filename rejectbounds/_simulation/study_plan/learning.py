@@ -17,7 +17,6 @@ from reject_geometry._common.arrays import Floats, Ints
 
 from ..._core.sample import Sample
 from ..._models import training
-from ..._models.classifier import RejectClassifier
 from ..._models.goal import Goal
 from ..._models.strengths import Output, family_for, output_to_certify
 from ..model import seeded
@@ -124,7 +123,7 @@ class LearningCurve(ABC):
         self, X: Any, y: NDArray[Any], groups: Ints | None, rng: np.random.Generator
     ) -> Any:
         model = seeded(self.estimator, rng)
-        return model.fit(X, y, **training.routed(RejectClassifier(model), groups, {}))
+        return training.trained(model, X, y, {}, np.arange(len(y)), groups)
 
     def _scores_of(self, model: Any, X: Any) -> Output:
         self.goal = self.goal.with_family(family_for(model, self.goal.family))

@@ -13,6 +13,7 @@ from reject_geometry._common.progress import progress
 
 from ..._core.checks import Overrule, overruled, reviewing
 from ..._core.dealer import Seed
+from ..._models.choice import _badness
 from ..._models.ladder import ladder
 from ..._planning.cohort import RANGE, CohortStudy
 from ..._planning.design import Design
@@ -22,7 +23,7 @@ from ..._planning.planner import POWER, plan_of
 from ..._planning.threshold.comparison import Comparison
 from ..._planning.threshold.quantal import MOST_RESAMPLED, steepness_by_trials, two_digits
 from ..._vc.split import SampleSize
-from ..model import estimator_name, vc_dimension
+from ..model import vc_dimension
 from .inputs import Hoped, Source
 from .learning import LearningCurve
 from .rehearsal import Rehearsal
@@ -125,27 +126,17 @@ def plan_study(
         hoped = Hoped.of(claims, max_risk, source.classes, confidence)
         curve = source.learning_curve(hoped.goal, int(random.integers(2**63)))
         findings = overruled()
-    world = source.world and source.world.name
     trials = _TRIALS_FOR_A_CAP if max_risk is None else _TRIALS_FOR_A_COST
 
     assumed = Rehearsal(curve, hoped.max_risk, curve.chances)
-    if world is None:
+    if source.world is None:
         n, of_pilot = _from_pilot(assumed, power, trials, random)
     else:
         n, of_pilot = assumed.search(power, trials, random)[0], {}
     found = Plan(**asdict(design), target_power=power)
     if n is not None:
-        study = _study(
-            assumed,
-            hoped,
-            design,
-            world,
-            n,
-            of_pilot.get("optimistic_n", n),
-            power,
-            trials // _ROUGH,
-            random,
-        )
+        sizes = n, of_pilot.get("optimistic_n", n)
+        study = _study(assumed, hoped, design, source, sizes, power, trials // _ROUGH, random)
         comparison = Comparison(vc_dimension(source.estimator, curve, d_p), method)
         published = _published(curve, hoped, comparison)
         found = replace(plan_of(study, power=power), power=power, published=published)
@@ -186,31 +177,28 @@ def _study(
     assumed: Rehearsal,
     hoped: Hoped,
     design: Design,
-    world: str | None,
-    n: int,
-    face_value: int,
+    source: Source,
+    sizes: tuple[int, int],
     power: float,
     trials: int,
     rng: np.random.Generator,
 ) -> CohortStudy:
+    """``sizes`` are the planned one, and the one at face value."""
+    n, face_value = sizes
     curve, goal = assumed.curve, hoped.goal
     rungs = tuple(rung.n_train for rung in ladder(n, goal.keywords, goal.confidence))
     kept = []
     while len(kept) < trials // 3:
         successes = assumed.successes(n, rng)
-        if best := min(
-            successes, key=lambda it: (it.certificate.bound, -it.certificate.coverage), default=None
-        ):
+        if best := min(successes, key=lambda it: _badness(it.certificate), default=None):
             kept.append(best)
     arguments = {name: value for name, value in goal.keywords.items() if name != "direction"}
-    if design.grouped and not goal.is_test:
-        arguments["group_method"] = "one_row"
     return CohortStudy(
         design,
         arguments=arguments | {"confidence": design.confidence, "kappa": "auto"},
         clauses=hoped.clauses,
-        learner=estimator_name(curve.estimator),
-        world=world,
+        learner=source.name,
+        world=source.world and source.world.name,
         most_training=curve.sizes[0],
         n=n,
         face_value=face_value,

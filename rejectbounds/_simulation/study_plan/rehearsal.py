@@ -9,9 +9,8 @@ import numpy as np
 from reject_geometry._common.arrays import Floats
 
 from ..._certify.certificate import Certificate
-from ..._certify.keywords import solver_for
-from ..._certify.procedure import certified
 from ..._core import special
+from ..._core.budget import Budget
 from ..._models.ladder import ladder
 from ..._planning.threshold.quantal import size_by_trials
 from .learning import LearningCurve
@@ -43,8 +42,7 @@ class Rehearsal:
                 continue
             rounds = self.curve.rounds_for(scored, n - n_train, rng)
             samples = scored.take(rows[n_train:], rounds, mislabelled[n_train:])
-            solver = solver_for(goal.keywords, next(iter(samples.values())))
-            certificate = certified(samples, solver, 1 - share * (1 - goal.confidence), rng)
+            certificate = goal.certified(samples, rng, Budget(share * (1 - goal.confidence)))
             is_low_enough = self.max_risk is None or certificate.bound <= self.max_risk
             if certificate.all_certified and is_low_enough:
                 yield Success(position, certificate)

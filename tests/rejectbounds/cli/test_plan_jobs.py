@@ -27,7 +27,7 @@ def test_the_help_describes_each_flag_once_under_a_job(run):
     [
         (f"--max-error 0.1 {RATES} --sheet a", "--sheet goes only with --pilot"),
         (f"--max-error 0.1 {RATES} --overrule order", "--overrule goes only with --pilot"),
-        (f"--max-error 0.1 {RATES} --family threshold", "only with --pilot or --slack"),
+        (f"--max-error 0.1 {RATES} --family threshold", "--family goes only with --pilot or"),
         (f"--max-error 0.1 {RATES} --n 500", "--max-error does not go with what a classifier's"),
         (f"{RATES} --n 500 --dropout 0.1", "--dropout does not go"),
         ("--pilot p.csv --max-error 0.1 --tied", "--tied does not go with a classifier's plan"),
