@@ -21,7 +21,7 @@ from sklearn.preprocessing import StandardScaler
 
 import rejectbounds as rb
 from reject_geometry import GMLVQ
-from rejectbounds._planning.threshold.quantal import size_by_trials
+from rejectbounds._planning.quantal import size_by_trials
 from rejectbounds.worlds import multimodal, named, several_classes, two_gaussians
 
 PILOT_ROWS, POWER = 400, 0.9

@@ -6,8 +6,8 @@ from typing import Any
 from .._core.wording import joined, percent
 from .._stats.power import Power
 from .protocol import share
+from .quantal import MOST_RESAMPLED, power_through
 from .study import Sizes, Study
-from .threshold.quantal import MOST_RESAMPLED, power_through
 
 RANGE = 0.8  # the confidence of a plan's range
 

@@ -80,7 +80,8 @@ class _Setting(TwoSamples):
         self, sample: Drawn, kappa: float, confidence: float, rng: np.random.Generator
     ) -> tuple[Model, Fit, Certificate]:
         model, held_out, fit = self.fit(sample, kappa, rng)
-        arguments = self._goal | held_out.arguments(self.family) | {"confidence": confidence}
+        arguments = self._goal | held_out.arguments(self.family)
+        arguments["confidence"] = confidence
         return model, fit, certify(**arguments, rng=rng)
 
     def _risk(self, unseen: Scored, rejector: Rejector) -> float:

@@ -18,11 +18,11 @@ from ..._core.wording import percent
 from ..._rejectors.families import FAMILIES
 from ..design import Design
 from ..pilot import Pilot
+from ..quantal import MOST_RESAMPLED, size_by_trials
 from ..search import OutOfReach
 from ..study import Sizes, Study
 from .aim import Aim
 from .classifier import ClassifierStudy
-from .quantal import MOST_RESAMPLED, size_by_trials
 
 # A trial for a cost takes ten times as long as one for a cap.
 _TRIALS_FOR_A_CAP = 160

@@ -20,13 +20,13 @@ from ..._planning.design import Design
 from ..._planning.pilot import NEW_ROWS_WARNING
 from ..._planning.plan import Plan
 from ..._planning.planner import POWER, plan_of
+from ..._planning.quantal import MOST_RESAMPLED, steepness_by_trials, two_digits
 from ..._planning.threshold.comparison import Comparison
-from ..._planning.threshold.quantal import MOST_RESAMPLED, steepness_by_trials, two_digits
 from ..._vc.split import SampleSize
 from ..model import vc_dimension
 from .inputs import Hoped, Source
 from .learning import LearningCurve
-from .rehearsal import Rehearsal
+from .rehearsal import Rehearsal, Success
 
 # Of the search for the size. A trial for a cost takes ten times as long as one for a cap.
 _TRIALS_FOR_A_CAP = 200
@@ -187,7 +187,7 @@ def _study(
     n, face_value = sizes
     curve, goal = assumed.curve, hoped.goal
     rungs = tuple(rung.n_train for rung in ladder(n, goal.keywords, goal.confidence))
-    kept = []
+    kept: list[Success] = []
     while len(kept) < trials // 3:
         successes = assumed.successes(n, rng)
         if best := min(successes, key=lambda it: _badness(it.certificate), default=None):
@@ -198,7 +198,7 @@ def _study(
         arguments=arguments | {"confidence": design.confidence, "kappa": "auto"},
         clauses=hoped.clauses,
         learner=source.name,
-        world=source.world and source.world.name,
+        world=None if source.world is None else source.world.name,
         most_training=curve.sizes[0],
         n=n,
         face_value=face_value,

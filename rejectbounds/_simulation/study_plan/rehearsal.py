@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reject_geometry._common.arrays import Floats
 
@@ -12,7 +13,7 @@ from ..._certify.certificate import Certificate
 from ..._core import special
 from ..._core.budget import Budget
 from ..._models.ladder import ladder
-from ..._planning.threshold.quantal import size_by_trials
+from ..._planning.quantal import size_by_trials
 from .learning import LearningCurve
 
 
@@ -95,5 +96,5 @@ class Rehearsal:
         return replace(self, chances=chances / chances.sum(), mislabelled=mislabelled)
 
 
-def _of_length_1(values: Floats) -> Floats:
+def _of_length_1(values: NDArray[Any]) -> Floats:
     return values / (np.linalg.norm(values) or 1)

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest, norm
 
 import rejectbounds as rb
-from rejectbounds._planning.threshold.quantal import size_by_trials
+from rejectbounds._planning.quantal import size_by_trials
 
 
 def graded(n, rng):

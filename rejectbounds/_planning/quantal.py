@@ -12,8 +12,8 @@ import numpy as np
 
 from reject_geometry._common.arrays import Floats
 
-from ..._core import special
-from ..._core.wording import rounded_up
+from .._core import special
+from .._core.wording import rounded_up
 
 MOST_RESAMPLED = 100_000
 _FEWEST = 5
