@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from .._core.wording import joined, percent
+from .._core.wording import joined
 from .._stats.power import Power
 from .protocol import share
 from .quantal import MOST_RESAMPLED, power_through
 from .study import Sizes, Study
-
-RANGE = 0.8  # the confidence of a plan's range
 
 
 @dataclass(frozen=True)
@@ -134,6 +132,6 @@ def allowance(
     span = f"{low:,} to {high:,}" if high else f"{low:,} upward, and no size may do"
     return [
         f"From {pilot}, the estimate is {n:,} new {unit} in all ({optimistic_n:,} at face value).",
-        f"Its sampling error leaves a range (about {percent(RANGE)} confidence) from {span}.",
+        f"Given its sampling error, the true need is likely to lie in the range from {span}.",
         learning,
     ]

@@ -73,8 +73,8 @@ class Plan(Shown):
     optimistic_n : int or None
         ``n`` if the pilot's rates were the true ones; None if even they miss the aim.
     n_range : tuple or None
-        From `plan_study`, the sizes between which the pilot's sampling error leaves the true need,
-        with about 80% confidence. The upper is None if no size may do.
+        From `plan_study`, the sizes at the pilot's one-sided 90% limits. In simulation the true
+        need lay between them two times in three. The upper is None if no size may do.
     learning_curve : dict or None
         From `plan_study`, the error rate without rejects at two training sizes. The model is taken
         to learn nothing beyond the greater.

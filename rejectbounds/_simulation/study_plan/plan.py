@@ -15,7 +15,7 @@ from ..._core.checks import Overrule, overruled, reviewing
 from ..._core.dealer import Seed
 from ..._models.choice import _badness
 from ..._models.ladder import ladder
-from ..._planning.cohort import RANGE, CohortStudy
+from ..._planning.cohort import CohortStudy
 from ..._planning.design import Design
 from ..._planning.pilot import NEW_ROWS_WARNING
 from ..._planning.plan import Plan
@@ -32,6 +32,7 @@ from .rehearsal import Rehearsal, Success
 _TRIALS_FOR_A_CAP = 200
 _TRIALS_FOR_A_COST = 80
 _ROUGH = 4  # every other figure gets this many times fewer trials
+_LIMIT = 0.9  # the one-sided confidence of the limits that give a pilot's range
 _TYPICAL = 20  # rules that say which of a pilot's rows do harm
 # A pilot's size is raised to the top of its range, within these factors. Beyond them the pilots
 # that gain are those that were unlucky, and already ask for too much.
@@ -163,7 +164,7 @@ def _from_pilot(
     def at_limit(confidence: float) -> int | None:
         return face_value.at_limit(harms, confidence).search(power, trials // _ROUGH, rng)[0]
 
-    low, high = at_limit((1 - RANGE) / 2), at_limit((1 + RANGE) / 2)
+    low, high = at_limit(1 - _LIMIT), at_limit(_LIMIT)
     # The rougher searches give way, if chance has put the sizes out of order.
     low = min(low or optimistic, optimistic)
     high = high and max(high, two_digits(_LEAST_MARGIN * optimistic))
