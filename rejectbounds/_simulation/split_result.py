@@ -105,7 +105,8 @@ class SplitSimulation(Shown, ComparedByValue):
         if self.auto is not None:
             sentences.append(
                 f'With kappa="auto" it is {self.auto.certified_bound:.4f}, and the certified rule '
-                f"cost more than its bound on the other rows in {self.auto_violations:,} trials."
+                f"cost more than its bound on the other rows in {self.auto_violations:,} of the "
+                "trials."
             )
         return " ".join(sentences)
 
