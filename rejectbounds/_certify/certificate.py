@@ -179,7 +179,7 @@ class Certificate(Shown, Facts):
         correct: ArrayLike | None = None,
         loss: ArrayLike | None = None,
     ) -> SegmentTable:
-        """What the rule does in each segment of some rows. It is no guarantee.
+        """What a classifier's rule does in each segment of some rows. It is no guarantee.
 
         Parameters
         ----------
@@ -193,6 +193,11 @@ class Certificate(Shown, Facts):
         SegmentTable
             Print it, or read each segment's ``n``, ``n_accepted`` and ``mean_loss``.
         """
+        if self.is_diagnostic:
+            raise ValueError(
+                "describe gives one error rate, which would hide a test's missed cases among its "
+                "controls: validate the test on each segment's rows"
+            )
         truths = {"y_true": y_true, "correct": correct, "loss": loss}
         check_same_rows(**truths, scores=scores, y_pred=y_pred, segments=segments)
         judge = self._judge

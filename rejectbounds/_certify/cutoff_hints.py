@@ -16,6 +16,10 @@ from .._rejectors.cutoffs import INDETERMINATE, NEGATIVE, POSITIVE, Cutoffs
 
 RARELY = 0.1  # a result that fewer of its own class get is of little use
 BACKWARDS = "The marker seems to run the other way: check its direction and the positive class."
+OPPOSITE = (
+    "The marker rises with the disease in some segments and falls in others. Check that they all "
+    "record it alike."
+)
 _MOST_RANKED = 5000  # of each class
 _STANDARD_ERRORS = 3
 
@@ -50,7 +54,7 @@ def hints_for(
     levels: Sequence[float],
 ) -> tuple[str, ...]:
     if results[0].certified:
-        return _rare_results(counts) + _sample_prevalence(claims)
+        return _of_one_class(rising) + _rare_results(counts) + _sample_prevalence(claims)
     shortages = (claim.shortage(rising, level) for claim, level in zip(claims, levels, strict=True))
     if found := tuple(filter(None, shortages)):
         return found
@@ -64,6 +68,16 @@ def hints_for(
     return tuple(short) or (
         "No cut-offs meet all the claims: the marker separates the classes too little, or the "
         "patients are too few.",
+    )
+
+
+def _of_one_class(cohort: Cohort) -> tuple[str, ...]:
+    if len(cohort.cases) and len(cohort.controls):
+        return ()
+    absent = "without" if len(cohort.cases) else "with"
+    return (
+        f"No patient here is {absent} the disease, so nothing shows what results such patients "
+        "get, or that the marker runs in the rule's direction. Check that direction.",
     )
 
 

@@ -114,7 +114,12 @@ class CutoffSolver(Solver):
         return hints.assumptions(self.claims, self.fixed is not None, sample.groups is not None)
 
     def finished(self, certificate: Certificate, sample: Sample) -> Certificate:
-        return replace(certificate, data_hash=Cohort(*sample.cases_and_controls).hash)
+        found = {it.direction for it in (certificate.segments or {}).values() if it}
+        return replace(
+            certificate,
+            data_hash=Cohort(*sample.cases_and_controls).hash,
+            _hints=certificate._hints + ((hints.OPPOSITE,) if len(found) > 1 else ()),
+        )
 
 
 def _no_cutoffs(direction: str) -> Cutoffs:

@@ -1,10 +1,12 @@
 """The claims on a threshold, from their keywords; and the error for a keyword out of place."""
 
+import inspect
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import wraps
 from itertools import chain
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from .._core.budget import Budget
 from .._core.labels import Classes, Label, listed
@@ -35,6 +37,8 @@ CUTOFF_SETTINGS = {
     "cutoffs": None,
     "direction": None,
 }
+P = ParamSpec("P")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -99,6 +103,18 @@ def check_names(asked: Iterable[str], allowed: Collection[str]) -> None:
         if close := get_close_matches(name, [*allowed, *chain(*homes.values())], 1, 0.7):
             message += f". Did you mean {close[0]!r}?"
         raise TypeError(message)
+
+
+def placing_keywords(function: Callable[P, Result]) -> Callable[P, Result]:
+    """Check the names before Python does, whose error would not say where a claim belongs."""
+    parameters = inspect.signature(function).parameters
+
+    @wraps(function)
+    def checked(*arguments: P.args, **given: P.kwargs) -> Result:
+        check_names(given, [*parameters, *(keywords() if "other_claims" in parameters else ())])
+        return function(*arguments, **given)
+
+    return checked
 
 
 def _claim_for(name: str, is_graded: bool) -> type[ThresholdClaim]:

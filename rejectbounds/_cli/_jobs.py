@@ -1,6 +1,7 @@
 """One table of a command's jobs and sections gives its help and its refusals."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -47,6 +48,14 @@ class JobsCommand(click.Command):
             raise TypeError(
                 f"the table of {self.name} names flags that it lacks: {sorted(unknown)}"
             )
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """click would keep only the last value of a flag that is repeated."""
+        _, _, in_order = self.make_parser(ctx).parse_args(list(args))
+        for param, times in Counter(in_order).items():
+            if times > 1 and not param.multiple and not getattr(param, "is_flag", False):
+                ctx.fail(f"{_flag(param)} is given {times} times, but takes one value")
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         typed = [

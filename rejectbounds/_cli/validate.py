@@ -17,7 +17,6 @@ from ._files import PageFiles, open_table, page_options
 from ._jobs import Job, JobsCommand
 from ._log import (
     LOG_COLUMNS,
-    Log,
     in_terms_of,
     load_certificate,
     log_options,
@@ -36,11 +35,12 @@ _CERTIFIED = Job(
 )
 _PLAIN = Job(
     "a plain threshold",
-    ("--threshold", *map(options.as_flag, _CLAIMS), "--loss-range", "--positive", *options.SCALES),
+    ("--threshold", "--loss-range", "--positive", *options.SCALES),
     asked_by=["--threshold"],
     only_with=_CERTIFIED.only_with,
 )
 _SECTIONS = {
+    "The claims, which replace a certificate's own": tuple(map(options.as_flag, _CLAIMS)),
     "The test": ("--sequential", "--confidence", "--group", "--seed"),
     "The rows": (*(it for it in LOG_COLUMNS if it not in _CERTIFIED.flags), *options.TABLE),
     "Output": (*options.PAGE, "--json"),
@@ -84,10 +84,12 @@ def command(paths: tuple[str, ...], sequential: bool, as_json: bool, **flags: An
     with open_table(paths[-1], flags["sheet"]) as table:
         if saved is None:
             log = read_plain_log(table, flags)
-            asked = _plain_claims(log, flags)
+            classes = log.arguments["classes"] or ()
         else:
             log = read_log(table, *saved, flags, needs_labels=True)
-            asked = {}
+            classes = log.rule.rejector.classes
+        asked = {name: flags[name] for name in (*_CLAIMS, "loss_range")}
+        asked["max_error"] = caps.by_class("--max-error", flags["max_error"], classes)
         settings = {"confidence": flags["confidence"], "rng": flags["seed"]}
         with in_terms_of(table):
             result = validate(log.rule, **asked, **log.arguments, sequential=sequential, **settings)
@@ -116,9 +118,3 @@ def _check_request(paths: tuple[str, ...], is_plain: bool) -> None:
     if is_plain and not options.typed(*_CLAIMS):
         claims = ", ".join(map(options.as_flag, keywords()))
         raise ValueError(f"--threshold needs a claim to test: give any of {claims}")
-
-
-def _plain_claims(log: Log, flags: dict[str, Any]) -> dict[str, Any]:
-    asked = {name: flags[name] for name in (*_CLAIMS, "loss_range")}
-    classes = log.arguments["classes"] or ()
-    return asked | {"max_error": caps.by_class("--max-error", flags["max_error"], classes)}

@@ -12,6 +12,8 @@ MAX_CLASSES = 5_000  # a certificate's table has a cell for each pair of classes
 
 Label = Any
 Classes = tuple[Label, ...]
+# The class without a condition and the one with it, in lower case.
+USUAL_PAIRS = [("0", "1"), ("-1", "1"), ("no", "yes"), ("negative", "positive"), ("neg", "pos")]
 
 
 def as_label_pair(y_true: ArrayLike, y_pred: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -11,6 +11,8 @@ from reject_geometry._common.arrays import Floats, Ints
 from reject_geometry._common.checks import number_between
 
 from .._core import rounding
+from .._core.checks import stop
+from .._core.checks.labels import unknown_controls
 from .._core.decided import Answers
 from .._core.kinds.marker import Marker
 from .._core.labels import Classes, class_positions, classes_in
@@ -90,8 +92,9 @@ class Cutoffs(Rule):
         negative, positive = self.classes
         if negative is None:
             negative = next((it for it in classes_in(labels) if it != positive), None)
-        if negative is None:
-            return np.ones(len(labels), np.intp)
+            if negative is None:
+                return np.ones(len(labels), np.intp)
+            stop(unknown_controls(negative, positive))
         return class_positions("y_true", labels, (negative, positive))
 
 

@@ -121,7 +121,6 @@ def _command(plan: Plan, column_flags: Sequence[str]) -> list[str]:
         words = ["certify", "FILE", *column_flags]
     elif by_segment:  # only a certificate has a rule for each segment
         words = ["validate", "CERTIFICATE", "FILE"]
-        arguments = {"confidence": plan.confidence}
     else:
         words = ["validate", "FILE", "--threshold", "THRESHOLD"]
     if by_segment:

@@ -1,6 +1,7 @@
 """The one place where a certificate, or a plain threshold with claims, becomes a frozen rule."""
 
 import math
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -39,12 +40,26 @@ def rule_to_validate(
     if isinstance(rule, Rejector | Real):
         return _plain_rule(rule, given, settings, asked)
     frozen = certified_rule(rule)
-    if extra := [name for name, value in (asked | settings).items() if value is not None]:
+    if extra := [name for name, value in settings.items() if value is not None]:
         raise ValueError(
             f"{extra[0]} goes only with a plain threshold or a Rejector, since a certificate has "
-            "its own. To test other claims, give its rejector"
+            "its own"
         )
-    return frozen
+    return _with_other_claims(rule, asked) if asked else frozen
+
+
+def _with_other_claims(certificate: Certificate, asked: dict[str, Any]) -> FrozenRule:
+    """In the place of its own, for each segment that has a rule."""
+    if certificate.is_diagnostic:
+        raise ValueError(
+            "a diagnostic test is validated for its own claims. To test others, certify it on the "
+            f"new patients with its {worded('cutoffs', '--cutoffs')}"
+        )
+    rule, judge = certificate.rejector, certificate._judge
+    claims = _claims(asked, rule.classes if judge.keyword == "y_true" else (), judge)
+    segments = [label for label, it in (certificate.segments or {None: certificate}).items() if it]
+    stated = [replace(claim, segment=label) for label in segments for claim in claims]
+    return FrozenRule.of(rule, judge, stated, certificate)
 
 
 def _plain_rule(

@@ -91,9 +91,10 @@ def validate(
     rng : "auto", int, Generator or None
         Seeds that draw, as in `certify`.
     max_error, max_reject, max_loss : float, optional
-        The claims about a plain rule, as in `certify`. Any may be given together.
+        The claims about a plain rule, as in `certify`, or in the place of a certificate's own. Any
+        may be given together.
     reject_cost, max_cost : float, optional
-        For a plain rule, the cost of a reject and a cap on the mean cost.
+        Likewise, the cost of a reject and a cap on the mean cost.
     classes, loss_range, costs : optional
         For a plain rule, as in `certify`.
     overrule : str or iterable of str

@@ -21,6 +21,7 @@ CHECKS = (
     "codes",  # a number that stands for a missing value
     "scores",  # scores that mean something else than the rule takes them for
     "predictions",  # other predictions than those that the promise covers
+    "labels",  # a label that may be another spelling of the disease
     "workbook",  # hidden rows, or formulas that were never calculated
 )
 

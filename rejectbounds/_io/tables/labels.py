@@ -13,6 +13,7 @@ from .table import Column, Table
 
 _MAX_ARRAY_BYTES = 200_000_000
 _FEW_ROWS = 10
+_TRUTHS = {"False": False, "True": True}
 _MAX_SPELLINGS = 10  # of a class, on average
 _NOT_LABELS = ". Is it the right column?"
 _TOO_LONG = f"is over the limit of {MAX_LABEL_LENGTH} characters for a label"
@@ -51,7 +52,7 @@ class LabelColumn:
 
 
 def read_labels(table: Table, column: Column) -> NDArray[Any]:
-    """A column as integers if all its labels are whole numbers, else as strings."""
+    """A column as Booleans or integers if all its labels are such, else as strings."""
     labels = Labels(table)
     return labels.values(labels.read(read_label_column(table, table.position(column))))
 
@@ -110,7 +111,7 @@ class Labels:
             if by_model and first.setdefault(k, text) != text:
                 raise column.error(text, f"is also written {show(first[k])}: {_RESPELL}")
             # A new class must fit the type of the saved ones, which comparisons depend on.
-            if saved_numbers and k >= len(self._saved) and whole(text) is None:
+            if saved_numbers and k >= len(self._saved) and whole(label_key(text)) is None:
                 raise column.error(text, f"is not one of the classes {show(*self._saved)}")
         self._refuse_twins(column)
         return np.array(numbers)[column.codes]
@@ -130,9 +131,11 @@ class Labels:
     def values(self, numbers: NDArray[np.intp] | Sequence[int]) -> NDArray[Any]:
         """The labels of class numbers. Ask only when every class has been added."""
         new = self.names[len(self._saved) :]
-        integers = [whole(name) for name in new]
-        as_text = None in integers or any(isinstance(value, str) for value in self._saved)
-        classes = np.array(self._saved + (new if as_text else integers))
+        # As text, "False" would count as true in a service's `if decision:`.
+        are_truths = set(self.names) <= _TRUTHS.keys()
+        typed = [_TRUTHS[name] if are_truths else whole(name) for name in new]
+        as_text = None in typed or any(isinstance(value, str) for value in self._saved)
+        classes = np.array(self._saved + (new if as_text else typed))
         if as_text and classes.itemsize * len(numbers) > _MAX_ARRAY_BYTES:
             classes = classes.astype(object)  # or each row would take the room of the longest label
         return classes.take(numbers)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..._core.kinds.logit import both_logits
 from ..._core.kinds.scales import are_fractions
+from ..._core.labels import USUAL_PAIRS
 from . import columns
 from .cells import is_missing, label_key, show
 from .errors import NoScoresError, NotProbabilityError
@@ -16,7 +17,6 @@ from .numbers import read_numbers
 from .table import Table
 
 # The negative and the positive class, where nobody would need to be told.
-PAIRS = [("0", "1"), ("-1", "1"), ("no", "yes"), ("negative", "positive"), ("neg", "pos")]
 LOG_ODDS = "log-odds"  # under "scale" in a layout
 _ROUNDING = 0.001  # how far outside [0, 1] a probability may lie
 LAYOUT_FLAGS = (
@@ -100,7 +100,9 @@ def refuse_rival(truth: LabelColumn, scores: list[int]) -> None:
         found = table.query(f"SELECT DISTINCT c{i}::VARCHAR FROM cells LIMIT {2 * len(classes)}")
         keys = {label_key(text) for (text,) in found if text}
         [agrees] = table.arrays([f"c{i}::VARCHAR IS NOT DISTINCT FROM c{truth.position}::VARCHAR"])
-        if len(keys) > 1 and (keys <= classes or agrees.mean() > 0.5 or keys in map(set, PAIRS)):
+        if len(keys) > 1 and (
+            keys <= classes or agrees.mean() > 0.5 or keys in map(set, USUAL_PAIRS)
+        ):
             raise ValueError(
                 f"{table.source}: the true classes may be in {show(table.columns[i])}, and "
                 f"predictions in {show(table.columns[truth.position])}. Name the truth with --label"
@@ -212,7 +214,9 @@ def read_binary(
 
 
 def usual_pair(labels: Labels) -> tuple[str, str] | None:
-    return next((pair for pair in PAIRS if set(map(label_key, labels.names)) <= set(pair)), None)
+    return next(
+        (pair for pair in USUAL_PAIRS if set(map(label_key, labels.names)) <= set(pair)), None
+    )
 
 
 def both_classes(table: Table, column: int, logit: bool = False) -> NDArray[np.float64]:

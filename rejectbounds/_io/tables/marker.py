@@ -87,7 +87,7 @@ def _positive_class(labels: Labels, positive: str | None) -> int:
             "with --positive"
         )
     name = pair[1] if pair and positive is None else str(positive)
-    if pair and len(labels.names) == 1 and label_key(name) == pair[1]:  # a table of controls alone
+    if len(labels.names) == 1:  # they are controls, unless it is their own label
         return labels.add(name)
     return layouts.class_number(labels, name)
 

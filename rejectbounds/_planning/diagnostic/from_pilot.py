@@ -9,6 +9,7 @@ from reject_geometry._common.arrays import Floats, Ints, Mask
 
 from ..._claims._cutoff_claim import CutoffClaim
 from ..._claims._cutoff_request import Claims, as_learned, ends_pushed, requested
+from ..._claims._request import placing_keywords
 from ..._core.checks import Overrule, overruled, reviewing
 from ..._core.columns import check_same_rows
 from ..._core.dealer import SplitSeed
@@ -31,6 +32,7 @@ ROOM = 0.5  # a rule is sought that uses this much of what each claim allows
 _CUTS_OF_EACH_CLASS = 40
 
 
+@placing_keywords
 def plan_from_pilot(
     y_true: ArrayLike,
     marker: ArrayLike,

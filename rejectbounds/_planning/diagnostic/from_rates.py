@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from reject_geometry._common.checks import count, one_of, open_fraction
 
 from ..._claims._cutoff_request import INDETERMINATE_WAYS, requested
+from ..._claims._request import placing_keywords
 from ..._core.wording import joined
 from ..._stats.power import MAX_ROWS
 from .. import planner
@@ -16,6 +17,7 @@ from .rule import assumed_rule
 from .study import EXPECTED
 
 
+@placing_keywords
 def plan(
     *,
     min_sensitivity: float | None = None,

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from reject_geometry._common.checks import number_between, one_of
 
 from ..._certify.threshold_solver import checked_family
-from ..._claims._request import Request
+from ..._claims._request import Request, placing_keywords
 from ..._core.checks import Overrule, overruled, reviewing
 from ..._core.columns import check_same_rows
 from ..._core.labels import Label
@@ -27,6 +27,7 @@ from .pilot import CountedPilot
 from .resampling import ResampledPilot
 
 
+@placing_keywords
 def plan_from_pilot(
     y_true: ArrayLike | None = None,
     scores: ArrayLike | None = None,

@@ -7,6 +7,7 @@ from reject_geometry._common.checks import count
 from reject_geometry._common.progress import progress
 
 from ..._claims._claim import MIN_CAP
+from ..._claims._request import placing_keywords
 from ..._core.labels import Label
 from ..._core.search import first_true, three_digit_numbers
 from ..._stats.power import MAX_ROWS
@@ -20,6 +21,7 @@ from .comparison import Comparison
 from .study import ThresholdStudy
 
 
+@placing_keywords
 def plan_validation(
     *,
     max_error: Shares | None = None,
@@ -111,6 +113,7 @@ def plan_validation(
 
 
 @progress("Planning")
+@placing_keywords
 def plan_for_size(
     n: int,
     *,

@@ -63,7 +63,7 @@ def test_the_calculator_loads_no_slow_library(line):
     [
         (f"bound --n 100 --d-p 3 {RISKS} --confidence 2", "confidence"),
         (f"bound --n 100 {RISKS}", "--d-p"),
-        (f"bound --n 100 --d-p 3 {RISKS} --reject-risk -0.5", "reject_risk"),
+        (f"bound --n 100 --d-p 3 {RISKS.replace('-0.01', '-0.5')}", "reject_risk"),
         ("split --n 10.5 --d-p 3", "whole number"),
         (f"{PLAN} --confidence nan", "confidence"),
         (f"{PLAN} --predicted-share 0.5", "go together"),

@@ -102,7 +102,7 @@ def test_a_plain_threshold(run):
     [
         ("new.csv", "give either"),
         ("new.csv --threshold 0.9", "needs a claim"),
-        ("c.json new.csv --max-error 0.1", "only with --threshold"),
+        ("c.json new.csv --positive 1", "only with --threshold"),
         ("c.json new.csv --figures f", "needs --sequential"),
         ("c.json new.csv --lower-is-surer", "a certificate has its own"),
     ],

@@ -251,7 +251,7 @@ def test_what_cannot_be_tested_is_refused_by_name(certificate, draw, patients):
     for message, arguments, keywords in [
         ("min_npv at a stated prevalence", (at_prevalence, *study), {}),
         ("promises nothing", (rb.certify(y, p, max_error=0.001), y, p), {}),
-        ("max_error goes only with a plain", (certificate, y, p), {"max_error": 0.1}),
+        ("classes goes only with a plain", (certificate, y, p), {"classes": [0, 1]}),
         ("needs a claim", (0.9, y, p), {}),
         ("go only together", (0.9, y, p), {"reject_cost": 0.2}),
         ("needs y_true, got correct", (certificate, None, p), {"correct": y}),

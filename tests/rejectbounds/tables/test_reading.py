@@ -132,7 +132,7 @@ def test_labels(table_of):
     assert read_labels(table, "a").tolist() == [1, 1, -2]
     assert read_labels(table, "b").tolist() == ["Cat"] * 3
     assert read_labels(table, "c").tolist() == ["1.5", "1.25", "2"]
-    assert read_labels(table, "d").tolist() == ["True", "True", "False"]
+    assert read_labels(table, "d").tolist() == [True, True, False]
     assert table.notes == ["the label 'cat' is read as 'Cat'"]
 
 
@@ -163,7 +163,7 @@ def test_parquet(tmp_path):
         "t(nested, label, single, exact, gap)"
     ).to_parquet(str(path))
     table = read_table(path)
-    assert read_labels(table, "label").tolist() == ["True", "False"]
+    assert read_labels(table, "label").tolist() == [True, False]
     assert read_matrix(table, ["single", "exact"])[0].tolist() == [float(np.float32(0.9)), 0.931]
     with pytest.raises(ValueError, match="row 2, column 'gap'"):
         read_numbers(table, "gap")

@@ -61,7 +61,7 @@ def test_numbered_classes(table_of, header):
         ("score", "10", {}, [0, 1]),
         ("prob", "00", {}, [0, 1]),
         ("p_0", "10", {}, [1, 0]),
-        ("p", ["TRUE", "false"], {}, ["False", "True"]),
+        ("p", ["TRUE", "false"], {}, [False, True]),
         ("p", ["Yes", "No"], {}, ["No", "Yes"]),
         ("p_a", "ab", {}, ["b", "a"]),
         ("p", "ab", {"positive": "A"}, ["b", "a"]),
