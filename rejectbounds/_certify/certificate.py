@@ -77,6 +77,7 @@ class Certificate(Shown, Facts):
     fresh_seed: int | None = None
     overruled: tuple[Finding, ...] = ()
     data_hash: str | None = None
+    _n_splits: int = 1  # among whose models the rows chose
     _hints: tuple[str, ...] = ()  # beside those of the parts
     _fingerprints: tuple[int, ...] = field(default=(), compare=False)
 
@@ -220,7 +221,8 @@ class Certificate(Shown, Facts):
         Returns
         -------
         Plan
-            For a single threshold, or one for each class.
+            For a single threshold, or one for each class. It counts the rows that certify this
+            very model; `plan_study` counts those that train too.
 
         Raises
         ------
@@ -287,6 +289,11 @@ class Certificate(Shown, Facts):
     def statement(self) -> str:
         """The promise in plain sentences, with all that it must not be quoted without."""
         return headline.statement(self)
+
+    @property
+    def _n_rankings(self) -> int:
+        """The scores and models among which the rows chose. Any other promise must pay for them."""
+        return max(len(self.scores_compared), 1) * self._n_splits
 
     @property
     def _frontiers(self) -> tuple[Frontier, ...]:

@@ -31,6 +31,7 @@ class Split:
     share: float  # of δ
     n_train: int  # rows or groups
     order: Dealer  # of all that train or certify
+    planned: Rung  # as it was before the labels raised it to take in two classes
 
     def dealt(self) -> tuple[Ints, Dealer]:
         """The training rows, and a dealer of the others."""
@@ -97,10 +98,14 @@ def splits_of(
         units = "rows" if dealer.groups is None else "groups"
         raise ValueError(f"y has too few {units} to train on two classes and certify, got {n}")
     if kappa != "auto":
-        return [Split(kappa, 1.0, max(share_of_rows(kappa, n), fewest), order)]
+        rung = Rung(share_of_rows(kappa, n), 1.0)
+        return [Split(kappa, 1.0, max(rung.n_train, fewest), order, rung)]
     # A segment's promise is given the rows' segments, but not those of a group's undrawn rows.
     rungs = ladder(n, goal.keywords, goal.confidence, n_segments if dealer.groups is None else 1)
-    return [Split(size / n, share, size, order) for size, share in _raised(rungs, fewest).items()]
+    return [
+        Split(size / n, sum(it.share for it in pooled), size, order, pooled[-1])
+        for size, pooled in _raised(rungs, fewest).items()
+    ]
 
 
 def _until_two_classes(turns: Ints, classes: Ints, n: int) -> int:
@@ -109,13 +114,12 @@ def _until_two_classes(turns: Ints, classes: Ints, n: int) -> int:
     return int(np.min(turns[classes != classes[turns.argmin()]], initial=n)) + 1
 
 
-def _raised(rungs: Sequence[Rung], fewest: int) -> dict[int, float]:
+def _raised(rungs: Sequence[Rung], fewest: int) -> dict[int, list[Rung]]:
     """Rungs that come to coincide pool their shares."""
-    shares: dict[int, float] = {}
-    for n_train, share in rungs:
-        size = max(n_train, fewest)
-        shares[size] = shares.get(size, 0.0) + share
-    return shares
+    by_size: dict[int, list[Rung]] = {}
+    for rung in rungs:
+        by_size.setdefault(max(rung.n_train, fewest), []).append(rung)
+    return by_size
 
 
 def best_of(
@@ -138,14 +142,14 @@ def best_of(
             continue
         certificate = certify(model, part)
         tried[-1] = _with_outcome(tried[-1], certificate)
-        if best is None or _badness(certificate) <= _badness(best.certificate):
+        if best is None or badness(certificate) <= badness(best.certificate):
             best = Choice(split, model, certificate)
     if best is None:
         raise failures[-1]
     goal.warn(best.certificate)
     return replace(
         best,
-        certificate=replace(best.certificate, budget=tuple(budget.spent)),
+        certificate=replace(best.certificate, budget=tuple(budget.spent), _n_splits=len(splits)),
         tried=tuple(replace(it, chosen=it.n_train == best.split.n_train) for it in tried),
     )
 
@@ -172,8 +176,9 @@ def _with_outcome(tried: Tried, certificate: Certificate) -> Tried:
     )
 
 
-def _badness(certificate: Certificate) -> tuple[float, ...]:
+def badness(certificate: Certificate) -> tuple[float, ...]:
     """A test with one cut-off answers every row, so that only its errors tell splits apart."""
     n_certified = sum(result.certified for result in certificate.claims)
     errors = certificate.n_errors / certificate.n
-    return -n_certified, certificate.bound, -certificate.coverage, errors
+    lowest_caps = sum(it.lowest_cap or 1 for it in certificate.claims if not it.certified)
+    return -n_certified, certificate.bound, -certificate.coverage, errors, lowest_caps

@@ -264,6 +264,8 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             model = training.trained(
                 self.estimator, inputs, labels, routed, np.sort(rows), columns.get("groups")
             )
+            if split is not splits[-1]:  # clones may share a network that a function hands out
+                model = training.detached(model)
             return scored(model, np.sort(others.deal()), kernel_columns)
 
         tried: tuple[Tried, ...] = ()

@@ -22,6 +22,7 @@ from .._rejectors.rule import Rule
 from .predictions import METHODS, is_unchanged, predictions
 
 RESPONSE_METHODS = ("auto", *METHODS, "vote_share")
+_NEGLIGIBLE_LOGIT = 50  # its exponential is lost in the rounding of any sum
 
 
 class Output(TypedDict):
@@ -80,10 +81,17 @@ def family_for(estimator: Any, family: str) -> str:
     return family if len(model.labels) > len(model.classes) else "class_threshold"
 
 
+def _of_untrained(scores: Floats) -> Floats:
+    """A strength that changes no measure of confidence: certifying rows bring such a class."""
+    if scores.min() >= 0 and np.allclose(scores.sum(axis=1), 1, atol=1e-3):
+        return np.zeros(1)
+    return scores.min(axis=1, keepdims=True) - _NEGLIGIBLE_LOGIT
+
+
 def output_to_certify(
     estimator: Any, X: Any, classes: NDArray[Any], family: str, response_method: str = "auto"
 ) -> Output:
-    """For a family from `family_for`. A class that no training row had is as weak as any."""
+    """For a family from `family_for`. A class that no training row had gets no weight."""
     one_of("response_method", response_method, RESPONSE_METHODS)
     final, inputs = final_step(estimator, X)
     if is_by_prototype(family):
@@ -94,7 +102,7 @@ def output_to_certify(
         scores, y_pred = _of_prototype_model(final, inputs, family)
     else:
         scores, y_pred = _of_any_model(final, inputs, _method(final, response_method))
-    widened = for_all_classes(scores, estimator.classes_, classes, scores.min(1, keepdims=True))
+    widened = for_all_classes(scores, estimator.classes_, classes, _of_untrained(scores))
     return {"scores": widened, "y_pred": y_pred, "classes": classes}
 
 

@@ -166,7 +166,7 @@ def study(
     # Bound the best rejector of each family, as the paper does.
     d_p, paid_confidence = _of_published(data, choice, prototypes_per_class, estimator is not None)
     of_bounds: dict[str, Any] = {
-        "train_error": trained.training.independent().error(),
+        "train_error": _train_error(choice),
         "reject_cost": reject_cost,
         "confidence": paid_confidence,
         "method": method,
@@ -233,7 +233,7 @@ def _of_published(
     data: Data, choice: Choice[Trained], prototypes_per_class: int, is_users: bool
 ) -> tuple[int, float]:
     """d_p, and the confidence at which a published bound pays for what the rows chose."""
-    share = choice.split.share
+    share = choice.split.planned.share
     if is_users:  # it may have chosen its number of prototypes, and these shares add up to 1
         labels = choice.model.classifier.model_.labels
         prototypes_per_class = int(np.unique(labels, return_counts=True)[1].max())
@@ -241,6 +241,13 @@ def _of_published(
     confidence = choice.certificate.confidence
     paid = confidence if share == 1 else 1 - share * (1 - confidence)
     return _vc_dimension(data, prototypes_per_class), paid
+
+
+def _train_error(choice: Choice[Trained]) -> float:
+    """At most this on the planned rows: C_p needs a size that the labels did not choose."""
+    split = choice.split
+    error = choice.model.training.independent().error()
+    return min(error * (split.n_train / split.planned.n_train), 1.0)
 
 
 def _published_shares(n: int, bound: VapnikBound, of_plans: dict[str, Any]) -> dict[str, Any]:
@@ -265,7 +272,7 @@ def _family_result(
     output = validation.output(family)
     rejector = fit_rejector(validation.y, **output, reject_cost=gamma, family=family)
     bound = vapnik_bound(
-        len(trained.training.independent().y),
+        choice.split.planned.n_train,
         d_p,
         rejector.vc_dimension,
         n_validation=len(validation.y),

@@ -55,10 +55,15 @@ def snapshot(frozen: Any, fit_params: dict[str, Any]) -> Any:
             f"{next(iter(fit_params))} would have no effect: a frozen estimator is not "
             "trained, and the promise is unweighted"
         )
+    return detached(frozen)
+
+
+def detached(model: Any) -> Any:
+    """A copy that no later fit can change."""
     try:
-        return copy.deepcopy(frozen)
+        return copy.deepcopy(model)
     except TypeError:  # it holds a handle, as a client of a served model does
-        return frozen
+        return model
 
 
 def trained(

@@ -82,10 +82,10 @@ def share_watches(certificate: Certificate, level: float) -> tuple["ShareWatch",
     parts = certificate.segments or {None: certificate}
     watches = []
     for label, part in parts.items():
-        n_thresholds, n_forms = 2, 1
+        n_thresholds, n_forms = 2, certificate._n_rankings
         if isinstance(part.rejector, Rejector):
             n_thresholds = len(part.rejector.thresholds)
-            n_forms = len(FAMILIES) * max(len(certificate.scores_compared), 1)
+            n_forms = len(FAMILIES) * certificate._n_rankings
         if part:  # the failed ones share the level, since the rows chose that too
             answered = Answered(label, part.n_accepted, part.n, n_thresholds, n_forms)
             watches.append(ShareWatch.of(answered, level / len(parts)))

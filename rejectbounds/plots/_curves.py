@@ -107,13 +107,14 @@ def _band_label(curve: RiskCoverageCurve, certificate: Certificate | None) -> st
     """None where the certificate shows that the band promises nothing."""
     if certificate is not None and certificate.n_groups is not None:
         return None
-    if certificate is None or len(certificate.scores_compared) <= 1:
+    if certificate is None or certificate._n_rankings == 1:
         return f"{percent(curve.confidence)} band for all thresholds at once"
     # The rows could have chosen whichever score's band fails: the union bound.
-    confidence = 1 - len(certificate.scores_compared) * (1 - curve.confidence)
+    confidence = 1 - certificate._n_rankings * (1 - curve.confidence)
     if confidence < 1e-9:  # none, up to rounding
         return None
-    return f"{percent(confidence)} band, allowing for the choice of score"
+    chosen = "score" if certificate._n_splits == 1 else "model"
+    return f"{percent(confidence)} band, allowing for the choice of {chosen}"
 
 
 def _highest_risk(curve: RiskCoverageCurve) -> float:

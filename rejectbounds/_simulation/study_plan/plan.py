@@ -13,7 +13,7 @@ from reject_geometry._common.progress import progress
 
 from ..._core.checks import Overrule, overruled, reviewing
 from ..._core.dealer import Seed
-from ..._models.choice import _badness
+from ..._models.choice import badness
 from ..._models.ladder import ladder
 from ..._planning.cohort import CohortStudy
 from ..._planning.design import Design
@@ -191,7 +191,7 @@ def _study(
     kept: list[Success] = []
     while len(kept) < trials // 3:
         successes = assumed.successes(n, rng)
-        if best := min(successes, key=lambda it: _badness(it.certificate), default=None):
+        if best := min(successes, key=lambda it: badness(it.certificate), default=None):
             kept.append(best)
     arguments = {name: value for name, value in goal.keywords.items() if name != "direction"}
     return CohortStudy(
