@@ -18,7 +18,7 @@ from .._rejectors.families import KNOWN
 from .candidates import candidates
 from .certificate import Certificate
 from .keywords import solver_for
-from .procedure import certified
+from .procedure import make_certificate
 from .threshold_hints import RareClassWarning, missed_classes
 
 
@@ -165,11 +165,14 @@ def certify(
     with reviewing(overrule):
         stop(repeating_index(*truths.values(), scores, y_pred, groups=groups))
         scored = candidates(read, scores, rank_by)
-        samples = {name: sample.sampled(segments, groups) for name, sample in scored.items()}
+        samples = {
+            name: sample.with_segments_and_groups(segments, groups)
+            for name, sample in scored.items()
+        }
         first = next(iter(samples.values()))
         solver = solver_for(keywords, first)
         first.review()
-        certificate = certified(samples, solver, confidence, rng)
+        certificate = make_certificate(samples, solver, confidence, rng)
     warn_of_missed_classes(certificate)
     return certificate
 

@@ -12,7 +12,7 @@ from .._core.diagnoses import marker_sample
 from .._core.labels import Label
 from .certificate import Certificate
 from .keywords import solver_for
-from .procedure import certified
+from .procedure import make_certificate
 
 
 def certify(
@@ -124,7 +124,7 @@ def certify(
     check_same_rows(y_true=y_true, marker=marker, segments=segments, groups=groups)
     with reviewing(overrule):
         stop(repeating_index(y_true, marker, groups=groups))
-        sample = marker_sample(y_true, marker, positive).sampled(segments, groups)
+        sample = marker_sample(y_true, marker, positive).with_segments_and_groups(segments, groups)
         solver = solver_for(keywords, sample)
         sample.review()
-        return certified(sample, solver, confidence, rng)
+        return make_certificate(sample, solver, confidence, rng)

@@ -40,7 +40,7 @@ class Solver(ABC):
         return certificate
 
 
-def certified(
+def make_certificate(
     samples: Sample | Mapping[str, Sample],
     solver: Solver,
     confidence: float,

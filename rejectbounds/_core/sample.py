@@ -88,8 +88,8 @@ class Sample:
         score, is_case = self.rows.score, self.classes_seen == 1
         return np.sort(score.compress(is_case)), np.sort(score.compress(~is_case))
 
-    def sampled(self, segments: Any, groups: Any) -> "Sample":
-        """With each row's segment and group, as a user gives them."""
+    def with_segments_and_groups(self, segments: Any, groups: Any) -> "Sample":
+        """One for each row, as a user gives them."""
         sample = self
         if segments is not None:
             sample = replace(sample, segments=Segments.of(segments, len(self)))

@@ -57,8 +57,8 @@ class _Scored:
     goal: Goal  # with the family that suits the model
     samples: dict[str, Sample]
 
-    def certified(self, rng: SplitSeed | Lottery, budget: Budget | None = None) -> Certificate:
-        return self.goal.certified(self.samples, rng, budget)
+    def certify(self, rng: SplitSeed | Lottery, budget: Budget | None = None) -> Certificate:
+        return self.goal.certify(self.samples, rng, budget)
 
 
 class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
@@ -271,7 +271,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         tried: tuple[Tried, ...] = ()
         if is_frozen:
             best = scored(training.snapshot(self.estimator, fit_params), np.arange(len(labels)))
-            certificate, kappa = best.certified(seed), 0.0
+            certificate, kappa = best.certify(seed), 0.0
             goal.warn(certificate)
         else:
             asked = checked_kappa(self.kappa)
@@ -279,7 +279,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             n_segments = 1 if segments is None else len(set(columns["segments"].tolist()))
             lottery = training.lottery_of(X, labels, codes, seed, n_segments)
             splits = splits_of(lottery.dealer(), positions, asked, goal, n_segments=n_segments)
-            choice = best_of(splits, goal, train, lambda it, part: it.certified(lottery, part))
+            choice = best_of(splits, goal, train, lambda it, part: it.certify(lottery, part))
             best, certificate = choice.model, choice.certificate
             kappa, tried = choice.split.kappa, choice.tried
 

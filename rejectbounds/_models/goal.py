@@ -13,7 +13,7 @@ from .._certify.candidates import candidates
 from .._certify.certificate import Certificate
 from .._certify.certify import warn_of_missed_classes
 from .._certify.keywords import Keywords, asks_for_test, of_one_solver, solver_for
-from .._certify.procedure import certified
+from .._certify.procedure import make_certificate
 from .._claims import CUTOFF_CLAIMS
 from .._claims._request import check_names, keywords
 from .._core.budget import Budget
@@ -90,14 +90,17 @@ class Goal:
             )
             scored = candidates(read, output["scores"], self.keywords.get("rank_by"))
         segments, groups = columns.get("segments"), columns.get("groups")
-        return {name: sample.sampled(segments, groups) for name, sample in scored.items()}
+        return {
+            name: sample.with_segments_and_groups(segments, groups)
+            for name, sample in scored.items()
+        }
 
-    def certified(
+    def certify(
         self, samples: dict[str, Sample], rng: SplitSeed | Lottery, budget: Budget | None = None
     ) -> Certificate:
         """The samples are not reviewed: the checks on a model's rows look at their features."""
         solver = solver_for(self.keywords, next(iter(samples.values())))
-        return certified(samples, solver, self.confidence, rng, budget)
+        return make_certificate(samples, solver, self.confidence, rng, budget)
 
     def warn(self, certificate: Certificate) -> None:
         """Of the certificate that is kept."""

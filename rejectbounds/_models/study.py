@@ -157,7 +157,7 @@ def study(
 
         def certify(trained: Trained, budget: Budget) -> Certificate:
             own = goal.with_family(family_for(trained.classifier, goal.family))
-            return trained.validation.certified(own, lottery, budget, reject_novel)
+            return trained.validation.certify(own, lottery, budget, reject_novel)
 
         choice = best_of(splits, goal, trainer.train, certify)
     trained, certificate = choice.model, choice.certificate

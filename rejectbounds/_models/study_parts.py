@@ -65,7 +65,7 @@ class Part:
         answers = Answers(answered, (y_pred == test.positive).astype(np.intp))
         return table_of(self.y == test.positive, results_of(answers))
 
-    def certified(
+    def certify(
         self, goal: Goal, lottery: Lottery, budget: Budget, reject_novel: bool
     ) -> Certificate:
         # A test is certified on the same row of each group that the study's plots show.
@@ -73,9 +73,9 @@ class Part:
         output = rows.output(goal.family)
         samples = rows._samples(goal, output)
         if not reject_novel:
-            return goal.certified(samples, lottery, budget)
+            return goal.certify(samples, lottery, budget)
         at_worst = rows._samples(goal, rows._novel_as_errors(output))
-        return rows._rejecting_novel(goal.certified(at_worst, lottery, budget), samples[""])
+        return rows._rejecting_novel(goal.certify(at_worst, lottery, budget), samples[""])
 
     def _samples(self, goal: Goal, output: Output) -> dict[str, Sample]:
         return goal.samples(self.y, output, {"groups": self.groups}, MARKER)

@@ -108,7 +108,7 @@ def plan_from_pilot(
     pilot_confidence = checked_pilot_confidence(pilot_confidence)
     design = Design.of(confidence, dropout, grouped=groups is not None, fixed=cutoffs is not None)
     check_same_rows(y_true=y_true, marker=marker, groups=groups)
-    sample = marker_sample(y_true, marker, positive).sampled(None, groups)
+    sample = marker_sample(y_true, marker, positive).with_segments_and_groups(None, groups)
     with reviewing(overrule):
         sample.review()
         findings = overruled()

@@ -128,7 +128,7 @@ def plan_from_pilot(
     design = Design.of(confidence, dropout, grouped=groups is not None)
     family = checked_family(family, aim.request, sample)
     with reviewing(overrule):
-        sample.sampled(None, groups).review()
+        sample.with_segments_and_groups(None, groups).review()
         findings = overruled()
     parts = _parts(sample, aim.request, segments, groups)
     aim.check_parts(() if segments is None else parts)

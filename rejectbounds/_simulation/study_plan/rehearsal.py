@@ -43,7 +43,7 @@ class Rehearsal:
                 continue
             rounds = self.curve.rounds_for(scored, n - n_train, rng)
             samples = scored.take(rows[n_train:], rounds, mislabelled[n_train:])
-            certificate = goal.certified(samples, rng, Budget(share * (1 - goal.confidence)))
+            certificate = goal.certify(samples, rng, Budget(share * (1 - goal.confidence)))
             is_low_enough = self.max_risk is None or certificate.bound <= self.max_risk
             if certificate.all_certified and is_low_enough:
                 yield Success(position, certificate)
