@@ -124,12 +124,12 @@ def allowance(
     if n is None:
         return [
             f"At face value, {pilot} suggests {optimistic_n:,} new {unit} in all.",
-            "That is optimistic: within its sampling error no size may do, and only a larger pilot "
-            "can tell.",
+            "That is optimistic: within its sampling error, it may be that no size is enough. Only "
+            "a larger pilot can tell.",
             learning,
         ]
     low, high = n_range
-    span = f"{low:,} to {high:,}" if high else f"{low:,} upward, and no size may do"
+    span = f"{low:,} to {high:,}" if high else f"{low:,} upward; perhaps no size is enough"
     return [
         f"From {pilot}, the estimate is {n:,} new {unit} in all ({optimistic_n:,} at face value).",
         f"Given its sampling error, the true need is likely to lie in the range from {span}.",

@@ -74,7 +74,7 @@ class Plan(Shown):
         ``n`` if the pilot's rates were the true ones; None if even they miss the aim.
     n_range : tuple or None
         From `plan_study`, the sizes at the pilot's one-sided 90% limits. In simulation the true
-        need lay between them two times in three. The upper is None if no size may do.
+        need lay between them two times in three. The upper is None if perhaps none is enough.
     learning_curve : dict or None
         From `plan_study`, the error rate without rejects at two training sizes. The model is taken
         to learn nothing beyond the greater.
