@@ -92,7 +92,9 @@ def check_names(asked: Iterable[str], allowed: Collection[str]) -> None:
         "a claim about a diagnostic test: give it to diagnostic.certify or diagnostic.plan": (
             list(CUTOFF_CLAIMS)
         ),
-        "a setting of a classifier's rule: give it to certify": list(THRESHOLD_SETTINGS),
+        "a setting of a classifier's rule: give it to certify or RejectClassifier": list(
+            THRESHOLD_SETTINGS
+        ),
         "a setting of a diagnostic test: give it to diagnostic.certify": list(CUTOFF_SETTINGS),
     }
     for name in (name for name in asked if name not in allowed):

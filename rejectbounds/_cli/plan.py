@@ -216,7 +216,8 @@ def _flags_of_study(flags: Flags) -> list[str]:
     """Those with which `study` reads and trains as was planned."""
     ignored = [f"--ignore={name}" for name in flags["ignore"]]
     prototypes = [f"--prototypes={flags['prototypes']}"] if flags["prototypes"] > 1 else []
-    return [f"--label={flags['label'] or 'COLUMN'}", *ignored, *prototypes]
+    no_header = ["--no-header"] if options.typed("no_header") else []
+    return [*no_header, f"--label={flags['label'] or 'COLUMN'}", *ignored, *prototypes]
 
 
 def _taken(flags: Flags, *names: str) -> Flags:

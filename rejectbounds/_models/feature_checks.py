@@ -11,6 +11,7 @@ from reject_geometry._common.arrays import Floats, Ints
 
 from .._core.checks import stop
 from .._core.checks.features import Extent, feature_units, leak
+from .._core.checks.identifiers import identifier
 from .independence import plain_columns
 
 Scorer = Callable[[Any], Floats]  # a fitted model's strengths for some rows
@@ -20,7 +21,7 @@ _PROBED_ROWS = 200
 
 def check_leaks(X: Any, classes: Ints, scorer: Scorer) -> None:
     for position, (name, cells) in enumerate(_columns(X).items()):
-        if finding := leak(name, cells, classes):
+        if finding := leak(name, cells, classes) or identifier(name, cells):
             stop(finding if _is_used(X, scorer, position) else None)
 
 

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from reject_geometry._common.arrays import Floats, Ints, Mask, as_labels
 
-from .._core.checks import Finding, stop
+from .._core.checks import stop
 from .._core.checks.features import leak
+from .._core.checks.identifiers import is_a_count, numbering
 from .._core.checks.repeats import IDENTIFIER
 from .._core.columns import check_same_rows
 from .._core.labels import classes_in
@@ -23,7 +24,6 @@ from .novelty import Novelty
 MIN_ROWS = 8
 FAR = 1e6  # where an unseen category lies for the novelty test, in standard deviations
 _FEWEST_ROWS = 5  # that a novelty test can be learned from
-_SHORTEST_COUNT = 10  # fewer rows than this may count upwards by chance
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,7 @@ class FeatureTable:
         found = [name for name, cells in named.items() if _identifies(cells, groups)]
         if not is_frame:  # later rows are matched by position, so no column can be dropped
             for name in found:
-                cause = f"column {name!r} only numbers the rows or their groups"
-                stop(Finding("order", cause, "Leave it out of X", {"column": name}))
+                stop(numbering(name))
             return self
         found = [name for name in named if name in found or re.fullmatch(IDENTIFIER, name)]
         kept = {name: cells for name, cells in named.items() if name not in found}
@@ -129,8 +128,7 @@ def _checked_classes(y: NDArray[Any], n_rows: int) -> NDArray[Any]:
 def _identifies(cells: Cells, groups: Any) -> bool:
     if groups is not None and np.array_equal(cells, typed("groups", np.asarray(groups))):
         return True
-    is_long = cells.dtype.kind == "f" and len(cells) >= _SHORTEST_COUNT
-    return is_long and bool((np.diff(np.sort(cells)) == 1).all())
+    return is_a_count(cells)
 
 
 def for_novelty(encoding: Encoding, standard: Floats, unseen: Mask) -> Floats:

@@ -3,11 +3,21 @@
 from dataclasses import dataclass
 from typing import Any
 
+from .._core.labels import Label
 from .._core.wording import joined
 from .._stats.power import Power
 from .protocol import share
 from .quantal import MOST_RESAMPLED, power_through
 from .study import Sizes, Study
+
+_MOST_NAMED = 4  # classes in a sentence
+
+
+@dataclass(frozen=True)
+class Pilot:
+    n_pilot: int
+    optimistic_n: int  # the size before any allowance for its sampling error
+    n_range: tuple[int, int | None]
 
 
 @dataclass(frozen=True)
@@ -18,7 +28,8 @@ class CohortStudy(Study):
     world: str | None  # None for a pilot
     most_training: int  # beyond which the model is taken to learn nothing
     n: int
-    face_value: int  # the size before any allowance for a pilot's sampling error
+    pilot: Pilot | None
+    shares: dict[Label, float]  # of the classes
     target: float
     steepness: float  # of the power curve
     rungs: tuple[int, ...]
@@ -52,9 +63,24 @@ class CohortStudy(Study):
         return f"{self.unit} in all"
 
     def sampling(self, sizes: Sizes) -> str:
+        drawn = f"The {self.enrols} will be drawn independently from the population of intended use"
+        if self.arguments.get("prevalence") is not None:
+            drawn = (
+                "Patients with the disease and without it will be drawn separately from the "
+                f"population of intended use, with about {self._of_classes}"
+            )
         return (
-            f"The {self.enrols} will be drawn independently from the population of intended use. "
-            f"The features and the learner, {self.learner}, will be fixed before they are seen."
+            f"{drawn}. The features and the learner, {self.learner}, will be fixed before they "
+            "are seen."
+        )
+
+    @property
+    def _of_classes(self) -> str:
+        """How many of each the study is to hold, the rarest first."""
+        rarest = sorted(self.shares.items(), key=lambda it: it[1])[:_MOST_NAMED]
+        return joined(
+            f"{round(part * self.n):,} of the class {label!r} ({share(round(part, 3))})"
+            for label, part in rarest
         )
 
     def analysis(self) -> list[str]:
@@ -84,20 +110,30 @@ class CohortStudy(Study):
         return self.to_show(self.clauses)
 
     def provisos(self) -> list[str]:
+        source = "world" if self.pilot is None else "pilot"
         return [
+            f"That power needs the {source}'s mix of classes, with about {self._of_classes}.",
             f"Such a study typically trains on {self.n_train:,} {self.unit}, certifies on "
             f"{self.n - self.n_train:,}, and answers about {share(round(self.coverage, 2))} of "
-            "cases."
+            "cases.",
         ]
 
     def method(self, sizes: Sizes, target: float | None) -> list[str]:
         how = "the analysis was run on such rows"
-        if self.world is None:
-            how += (
-                f", where {self.face_value:,} had this power, and that size was raised to allow "
-                "for the pilot's sampling error"
-            )
-        return [f"The size is an estimate and no guarantee: {how}."]
+        if self.pilot is None:
+            return [f"The size is an estimate and no guarantee: {how}."]
+        return [
+            f"The size is an estimate and no guarantee: {how}, where {self.pilot.optimistic_n:,} "
+            "had this power, and a margin was added.",
+            f"The pilot had {self.pilot.n_pilot:,} {self.unit}.",
+            _likely_need(self.pilot.n_range),
+        ]
+
+
+def _likely_need(n_range: tuple[int, int | None]) -> str:
+    low, high = n_range
+    span = f"{low:,} to {high:,}" if high else f"{low:,} upward; perhaps no size is enough"
+    return f"Given its sampling error, the true need is likely to lie in the range from {span}."
 
 
 def allowance(
@@ -128,10 +164,8 @@ def allowance(
             "a larger pilot can tell.",
             learning,
         ]
-    low, high = n_range
-    span = f"{low:,} to {high:,}" if high else f"{low:,} upward; perhaps no size is enough"
     return [
         f"From {pilot}, the estimate is {n:,} new {unit} in all ({optimistic_n:,} at face value).",
-        f"Given its sampling error, the true need is likely to lie in the range from {span}.",
+        _likely_need(n_range),
         learning,
     ]

@@ -15,6 +15,7 @@ from sklearn.utils import _safe_indexing
 
 from reject_geometry._common.arrays import Floats, Ints
 
+from ..._core.labels import Label
 from ..._core.sample import Sample
 from ..._models import training
 from ..._models.goal import Goal
@@ -87,6 +88,11 @@ class LearningCurve(ABC):
     def chances(self) -> Floats:
         """Of each row, if a unit is drawn and then one of its rows."""
         return 1 / np.bincount(self.units)[self.units] / self.n_units
+
+    @property
+    def shares(self) -> dict[Label, float]:
+        shares = np.bincount(np.searchsorted(self.classes, self.y), self.chances)
+        return dict(zip(self.classes.tolist(), shares.tolist(), strict=True))
 
     def errors(self) -> dict[int, float]:
         """The error rate without rejects, at the highest size and at about half of it."""

@@ -15,7 +15,7 @@ from ..._core.checks import Overrule, overruled, reviewing
 from ..._core.dealer import Seed
 from ..._models.choice import badness
 from ..._models.ladder import ladder
-from ..._planning.cohort import CohortStudy
+from ..._planning.cohort import CohortStudy, Pilot
 from ..._planning.design import Design
 from ..._planning.pilot import NEW_ROWS_WARNING
 from ..._planning.plan import Plan
@@ -101,7 +101,7 @@ def plan_study(
     -------
     Plan
         An estimate, with ``n``, ``n_train``, ``power`` and ``n_range``. Its ``n`` is None if no
-        size up to 100,000 may do.
+        size up to 100,000 can be relied on.
 
     Raises
     ------
@@ -136,8 +136,10 @@ def plan_study(
         n, of_pilot = assumed.search(power, trials, random)[0], {}
     found = Plan(**asdict(design), target_power=power)
     if n is not None:
-        sizes = n, of_pilot.get("optimistic_n", n)
-        study = _study(assumed, hoped, design, source, sizes, power, trials // _ROUGH, random)
+        pilot = None
+        if of_pilot:
+            pilot = Pilot(curve.n_units, of_pilot["optimistic_n"], of_pilot["n_range"])
+        study = _study(assumed, hoped, design, source, n, pilot, power, trials // _ROUGH, random)
         comparison = Comparison(vc_dimension(source.estimator, curve, d_p), method)
         published = _published(curve, hoped, comparison)
         found = replace(plan_of(study, power=power), power=power, published=published)
@@ -179,13 +181,13 @@ def _study(
     hoped: Hoped,
     design: Design,
     source: Source,
-    sizes: tuple[int, int],
+    n: int,
+    pilot: Pilot | None,
     power: float,
     trials: int,
     rng: np.random.Generator,
 ) -> CohortStudy:
-    """``sizes`` are the planned one, and the one at face value."""
-    n, face_value = sizes
+    face_value = n if pilot is None else pilot.optimistic_n
     curve, goal = assumed.curve, hoped.goal
     rungs = tuple(rung.n_train for rung in ladder(n, goal.keywords, goal.confidence))
     kept: list[Success] = []
@@ -202,7 +204,8 @@ def _study(
         world=None if source.world is None else source.world.name,
         most_training=curve.sizes[0],
         n=n,
-        face_value=face_value,
+        pilot=pilot,
+        shares=curve.shares,
         target=power,
         steepness=steepness_by_trials(
             lambda size: assumed.succeeds(size, rng), face_value, power, trials
