@@ -11,6 +11,7 @@ import pytest
 
 import reject_geometry as rg
 import rejectbounds as rb
+from rejectbounds._claims import CLAIMS
 from rejectbounds._cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -19,6 +20,15 @@ PAGES = {
     for path in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 }
 BLOCK = re.compile(r"^```(python|pycon)\n(.*?)^```", re.M | re.S)
+
+
+@pytest.fixture(autouse=True)
+def forget_added_claims():
+    """A page's example defines a claim, for which commands that are already loaded have no flag."""
+    known = set(CLAIMS)
+    yield
+    for name in set(CLAIMS) - known:
+        del CLAIMS[name]
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if BLOCK.search(PAGES[name][1])])
