@@ -102,8 +102,9 @@ def output_to_certify(
         scores, y_pred = _of_prototype_model(final, inputs, family)
     else:
         scores, y_pred = _of_any_model(final, inputs, _method(final, response_method))
-    widened = for_all_classes(scores, estimator.classes_, classes, _of_untrained(scores))
-    return {"scores": widened, "y_pred": y_pred, "classes": classes}
+    if len(estimator.classes_) != len(classes):
+        scores = for_all_classes(scores, estimator.classes_, classes, _of_untrained(scores))
+    return {"scores": scores, "y_pred": y_pred, "classes": classes}
 
 
 def _of_prototype_model(classifier: Any, X: Any, family: str) -> tuple[Floats, NDArray[Any]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from .. import plots
 from .._core.dealer import fresh_seed_in_words
-from .._core.sample import ASSUMPTIONS, GROUPED
+from .._core.sample import ASSUMPTIONS, GROUPED, INDEPENDENT
 from .._planning.plan import Plan
 from .._streams.validate import FROZEN, IN_ORDER, ONE_LOOK
 from . import published
@@ -60,7 +60,7 @@ def _figures(plan: Plan) -> list[Figure]:
 def _sampling(plan: Plan) -> list[str]:
     if plan.n_cases is not None:
         return [_PATIENTS]
-    independence = GROUPED if plan.grouped else ASSUMPTIONS[0]
+    independence = GROUPED if plan.grouped else INDEPENDENT
     if plan._trains:
         return [independence, _CHOSEN_BEFORE]
     if plan.fixed:

@@ -19,8 +19,11 @@ def identifier(name: str, cells: NDArray[Any]) -> Finding | None:
 
 
 def is_a_count(cells: NDArray[Any]) -> bool:
-    is_long = cells.dtype.kind in "iuf" and len(cells) >= _SHORTEST_COUNT
-    return is_long and bool((np.diff(np.sort(cells)) == 1).all())
+    if cells.dtype.kind not in "iuf" or len(cells) < _SHORTEST_COUNT:
+        return False
+    # The range rules out nearly every feature, without a sort.
+    has_its_range = abs(cells.max().item() - cells.min().item() - (len(cells) - 1)) < 1
+    return has_its_range and bool((np.diff(np.sort(cells)) == 1).all())
 
 
 def numbering(name: str) -> Finding:

@@ -8,7 +8,7 @@ from typing import Any
 from reject_geometry._common.checks import number_between
 
 from ..._claims import CLAIMS
-from ..._claims._request import Request, keywords, requested
+from ..._claims._request import Request, check_names, keywords, requested
 from ..._claims._result import Stated, clauses_of
 from ..._claims._threshold_claim import ThresholdClaim
 from ..._core.labels import Classes, Label
@@ -33,8 +33,7 @@ class Aim:
         loss_range: Range | None = None,
     ) -> "Aim":
         """From the keywords of a planner. Only a pilot has ``classes`` or a ``loss_range``."""
-        if unknown := [name for name in asked if name not in keywords()]:
-            raise TypeError(f"got an unexpected keyword argument {unknown[0]!r}")
+        check_names(asked, keywords())
         given = [name for name, value in asked.items() if value is not None]
         if classes is None and (graded := [name for name in given if CLAIMS[name].graded]):
             raise ValueError(
